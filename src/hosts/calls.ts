@@ -1,0 +1,34 @@
+import * as v from "valibot";
+import { type Call, TOOL_KINDS } from "../transcript/event.ts";
+
+/** A call that never gets a result, as after a crash, is forgotten once this many follow it. */
+const MAX_OPEN_CALLS = 100;
+
+export const CallSchema: v.GenericSchema<Call> = v.object({
+  tool: v.picklist(TOOL_KINDS),
+  name: v.string(),
+  subject: v.string(),
+  line: v.number(),
+});
+
+export function remember<T>(open: T[], call: T): void {
+  if (open.push(call) > MAX_OPEN_CALLS) open.shift();
+}
+
+/** Takes out the oldest call with this id. Ids repeat in transcripts that were scrubbed for sharing. */
+export function settle<T extends { id: string }>(open: T[], id: string): T | undefined {
+  const index = open.findIndex((call) => call.id === id);
+  return index < 0 ? undefined : open.splice(index, 1)[0];
+}
+
+/** Tells a message from its twin, which hosts write in a second record, without keeping its text. */
+export function twinKey(text: string): string {
+  const trimmed = text.trim();
+  const samples = [0, 0.25, 0.5, 0.75, 0.999].map((at) => trimmed.charCodeAt(Math.floor(trimmed.length * at)));
+  return [trimmed.length, ...samples].join();
+}
+
+/** A tool's name as it is shown. It comes from a model or a server, so it is held to a name's characters. */
+export function toolName(name: string): string {
+  return name.slice(0, 80).replace(/[^\w.:-]/g, "_") || "tool";
+}

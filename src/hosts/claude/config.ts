@@ -1,0 +1,22 @@
+import { join } from "node:path";
+import { type Fields, fields, parseJson } from "../../text/json.ts";
+import { homeFolder, readHostFile } from "../files.ts";
+
+export function configDir(env: NodeJS.ProcessEnv = process.env): string {
+  return env.CLAUDE_CONFIG_DIR || join(homeFolder(), ".claude");
+}
+
+export function readJson(path: string): Fields {
+  return fields(parseJson(readHostFile(path) || "{}"));
+}
+
+export function readSettings(folder: string): Fields {
+  return readJson(join(folder, "settings.json"));
+}
+
+/** The settings that apply in a project, strongest first. */
+export function settingsLayers(project: string | undefined): Fields[] {
+  const folder = project && join(project, ".claude");
+  const ofProject = folder ? [readJson(join(folder, "settings.local.json")), readSettings(folder)] : [];
+  return [...ofProject, readSettings(configDir())];
+}

@@ -1,0 +1,114 @@
+import { contentText, type Fields, fields, string, tagged } from "../../text/json.ts";
+import type { WorkerStatus } from "../../transcript/event.ts";
+import { remember, settle, twinKey } from "../calls.ts";
+import type { Context } from "./state.ts";
+
+/** Text that Claude Code writes in the user's role. */
+const HOST_TEXT =
+  /^(?:<(?:local-command-|bash-(?:stdout|stderr)|user-prompt-submit-hook|user-memory-input|tick>)|Caveat: The messages below|This session is being continued from|Base directory for this skill|\w+ hook feedback:|\[Image[: ][^\]]*\]$)/;
+/** What other agents and outside channels send, in the same role. */
+const OTHER_SENDER = /^<(teammate-message|agent-message|cross-session-message|channel|scheduled-task)\b/;
+/** Blocks that the host or an editor adds around what was typed. */
+const WRAPPERS = ["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"];
+
+/** Commands that set up the host. They ask nothing of the agent. */
+const HOST_COMMANDS = new Set(
+  `add-dir agents autocompact branch clear config context copy cost doctor effort exit export fast fork help hooks ide login
+   logout mcp memory model permissions plugin plugins quit reload-plugins rename resume rewind sandbox settings skills stats
+   status statusline tasks theme usage`.split(/\s+/),
+);
+
+const JOB_STATUSES: Readonly<Record<string, WorkerStatus>> = {
+  running: "running",
+  pending: "running",
+  async_launched: "running",
+  completed: "finished",
+  failed: "failed",
+  killed: "stopped",
+  stopped: "stopped",
+};
+
+export function jobStatus(status: unknown): WorkerStatus {
+  return Object.hasOwn(JOB_STATUSES, string(status)) ? (JOB_STATUSES[string(status)] as WorkerStatus) : "unknown";
+}
+
+function withoutWrappers(text: string): string {
+  let rest = text;
+  for (const tag of rest.includes("</") ? WRAPPERS : []) {
+    const [before = "", ...wrapped] = rest.split(`<${tag}>`);
+    rest = before + wrapped.map((part) => part.split(`</${tag}>`)[1] ?? "").join("");
+  }
+  return rest.trim();
+}
+
+/** Returns the job's id. Its `<result>` is a model's text, so only what stands before that is believed. */
+function readJobEnd({ emit }: Context, notification: string): string {
+  const [frame = ""] = notification.split("<result>", 1);
+  const id = tagged(frame, "task-id") ?? "";
+  const status = tagged(frame, "status");
+  const type = tagged(frame, "summary")?.startsWith("Background command") ? "shell" : "agent";
+  if (id && status) emit({ kind: "worker", id, type, label: "", status: jobStatus(status) });
+  return id;
+}
+
+export function readCommand({ emit, state }: Context, text: string): void {
+  const name = (tagged(text, "command-name") ?? "").replace(/^\//, "");
+  const args = tagged(text, "command-args") ?? "";
+  if (name === "exit" || name === "quit") emit({ kind: "takeover", handoff: false });
+  if (!name || HOST_COMMANDS.has(name) || state.subagent) return;
+  if (name !== "compact") emit({ kind: "skill", name });
+  if (name !== "compact" || args) emit({ kind: "user", via: "command", text: `/${name} ${args}`.trim() });
+}
+
+/** `source` is the record or attachment that carries the text, and may say where it came from. */
+export function readUserText(
+  context: Context,
+  raw: string,
+  via: "prompt" | "midturn",
+  source: Fields,
+  textLine?: number,
+): void {
+  const { emit, state } = context;
+  const text = withoutWrappers(raw);
+  const origin = string(fields(source.origin).kind) || (source.promptSource === "system" ? "system" : "");
+  if (!text) return;
+  if (origin !== "human" && text.startsWith("<task-notification>")) {
+    const from = readJobEnd(context, text);
+    emit({ kind: "report", from, text: tagged(text, "result") ?? tagged(text, "summary") ?? text });
+  } else if (text.startsWith("[Request interrupted by user")) emit({ kind: "turn", end: "interrupted" });
+  else if (/^<command-(?:name|message)>/.test(text)) readCommand(context, text);
+  else if (text.startsWith("<bash-input>")) {
+    const subject = tagged(text, "bash-input") ?? "";
+    emit({ kind: "call", call: { tool: "shell", name: "user-shell", subject, line: context.line }, rawInput: "" });
+  } else if (text.startsWith("<bash-stdout>")) emit({ kind: "report", from: "user-shell", text });
+  else if (origin !== "human" && HOST_TEXT.test(text)) return;
+  else if (state.subagent) emit({ kind: "assignment", text });
+  else if (origin ? origin !== "human" : OTHER_SENDER.test(text))
+    emit({ kind: "report", from: origin || "agent", text });
+  else emit({ kind: "user", via, text, ...(textLine ? { textLine } : {}) });
+}
+
+/** Older versions leave a message that was typed mid-turn only in the queue's records. */
+export function readQueue(context: Context, record: Fields): void {
+  const { state, line } = context;
+  const text = contentText(record.content);
+  if (record.operation === "enqueue") {
+    // The job is over now, however long its notification waits in the queue.
+    if (text.startsWith("<task-notification>")) readJobEnd(context, text);
+    remember(state.queue, { id: twinKey(text), text, line });
+  } else if (record.operation === "popAll") state.queue = [];
+  else {
+    const entry = text ? settle(state.queue, twinKey(text)) : state.queue.shift();
+    // Versions that give a reason also write an attachment, which says more about the sender.
+    if (!entry || record.operation !== "remove" || record.reason !== undefined) return;
+    remember(state.absorbed, { id: entry.id });
+    readUserText(context, entry.text, "midturn", {}, entry.line);
+  }
+}
+
+export function readQueuedCommand(context: Context, attachment: Fields): void {
+  const text = contentText(attachment.prompt);
+  if (attachment.isMeta === true || settle(context.state.absorbed, twinKey(text))) return;
+  const typed = attachment.commandMode === undefined || attachment.commandMode === "prompt";
+  readUserText(context, text, "midturn", typed ? attachment : { origin: { kind: attachment.commandMode } });
+}

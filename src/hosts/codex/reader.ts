@@ -1,0 +1,206 @@
+import * as v from "valibot";
+import { contentText, type Fields, fields, flatten, isFields, number, string } from "../../text/json.ts";
+import type { Call, OpenReader } from "../../transcript/event.ts";
+import { toolName } from "../calls.ts";
+import { findAncestor } from "./ancestors.ts";
+import { readExecution } from "./shell.ts";
+import { type Context, State } from "./state.ts";
+import { readCall, readChanges, readOutput, readVerifiedAnswers } from "./tools.ts";
+import { readMail, readMessage, readPrompt, readReply } from "./words.ts";
+import { readAgentStatus, readAgentStatuses } from "./workers.ts";
+
+/** Known records that hold nothing for us. */
+const BOOKKEEPING =
+  /^(?:reasoning|world_state|token_usage_record|inter_agent_communication_metadata|additional_tools|configuration_update|ghost_snapshot|compaction|tool_search_\w+|image_generation_call)$/;
+/** In older rollouts, the only sign of where a forked subagent's own history begins. */
+const SPAWNED = "You are the newly spawned agent";
+
+function readMeta(context: Context, meta: Fields): void {
+  const { state, emit, path } = context;
+  if (state.opened) {
+    // A second header at the top is the parent's; later ones repeat this thread's own.
+    state.inheriting ||= state.depth > 0 && context.line === 2;
+    return;
+  }
+  const subagent = fields(meta.source).subagent;
+  const base = fields(meta.history_base);
+  state.opened = true;
+  state.recordsEnds = meta.history_mode === "paginated";
+  state.cwd = string(meta.cwd);
+  state.depth = subagent ? (number(fields(fields(subagent).thread_spawn).depth) ?? 1) : 0;
+  state.ownOrdinal = number(meta.subagent_history_start_ordinal);
+  if (string(base.thread_id)) {
+    const bytes = number(base.end_byte_offset) ?? Number.MAX_SAFE_INTEGER;
+    emit({
+      kind: "link",
+      link: { host: "codex", path: findAncestor(path, string(base.thread_id)), bytes, relation: "ancestor" },
+    });
+  }
+  emit({
+    kind: "session",
+    cwd: state.cwd,
+    branch: string(fields(meta.git).branch),
+    provider: string(meta.model_provider),
+  });
+}
+
+function setPlanning({ state, emit }: Context, mode: unknown): void {
+  if (typeof mode !== "string" || state.planning === (mode === "plan")) return;
+  state.planning = mode === "plan";
+  emit({ kind: "mode", planning: state.planning });
+}
+
+function readMcpCall({ emit, line }: Context, invocation: Fields, result: unknown, failed: boolean): void {
+  const name = toolName(`${string(invocation.server)}.${string(invocation.tool)}`);
+  const call: Call = { tool: "other", name, subject: flatten(invocation.arguments), line };
+  emit({ kind: "call", call, rawInput: "" });
+  emit({ kind: "result", call, outcome: failed ? "failed" : "ok", exit: undefined, rawOutput: flatten(result) });
+}
+
+/** Events and completed items. The items of newer rollouts are the events of older ones under other names. */
+function readEvent(context: Context, event: Fields): void {
+  const { emit, state } = context;
+  switch (event.type) {
+    case "user_message":
+    case "UserMessage":
+      readPrompt(context, contentText(event.message ?? event.content), "event");
+      break;
+    case "agent_message":
+    case "AgentMessage":
+      readReply(
+        context,
+        contentText(event.message ?? event.content),
+        event.delivery === "async" ? "commentary" : event.phase,
+        "event",
+      );
+      break;
+    case "exec_command_end":
+    case "CommandExecution":
+      readExecution(context, event);
+      break;
+    case "patch_apply_end":
+    case "FileChange":
+      readChanges(context, event);
+      break;
+    case "mcp_tool_call_end":
+    case "McpToolCall":
+      // Called directly, it has a call and an output of its own.
+      if (state.calls.some(({ id }) => id === (event.call_id ?? event.id))) break;
+      readMcpCall(
+        context,
+        fields(event.invocation ?? event),
+        event.result,
+        event.status === "failed" || "Err" in fields(event.result),
+      );
+      break;
+    case "sub_agent_activity":
+    case "SubAgentActivity":
+      readAgentStatus(context, string(event.agent_path), event.kind, false);
+      break;
+    case "CollabAgentToolCall":
+      readAgentStatuses(context, event.agents_states);
+      break;
+    case "Plan":
+      emit({ kind: "plan", status: "proposed", path: "", text: string(event.text) });
+      break;
+    case "task_started":
+      setPlanning(context, event.collaboration_mode_kind);
+      break;
+    case "task_complete":
+      emit({ kind: "turn", end: event.error ? "failed" : "answered" });
+      break;
+    case "turn_aborted":
+      emit({ kind: "turn", end: "interrupted" });
+      break;
+    case "thread_goal_updated":
+      emit({
+        kind: "goal",
+        text: string(fields(event.goal).objective),
+        status: string(fields(event.goal).status) || "cleared",
+      });
+      break;
+    case "thread_name_updated":
+      emit({ kind: "session", title: string(event.thread_name) });
+      break;
+    case "thread_settings_applied":
+      emit({ kind: "session", provider: string(fields(event.thread_settings).model_provider_id) });
+      break;
+  }
+}
+
+function readItem(context: Context, item: Fields, metadata: Fields): boolean {
+  switch (item.type ?? (item.role ? "message" : "")) {
+    case "message":
+      readMessage(context, item, metadata);
+      return true;
+    case "agent_message":
+      readMail(context, item);
+      return true;
+    case "function_call":
+    case "custom_tool_call":
+    case "local_shell_call":
+    case "web_search_call":
+    case "tool_call":
+      readCall(context, item);
+      return true;
+    case "function_call_output":
+    case "custom_tool_call_output":
+    case "function_result":
+    case "tool_result":
+      readOutput(context, item);
+      return true;
+    default:
+      return BOOKKEEPING.test(string(item.type));
+  }
+}
+
+function endsInheritance({ state }: Context, record: Fields, payload: Fields): boolean {
+  if (state.ownOrdinal !== undefined) return (number(record.ordinal) ?? 0) >= state.ownOrdinal;
+  return (
+    string(payload.output).startsWith(SPAWNED) ||
+    (payload.role === "developer" && contentText(payload.content).includes(SPAWNED))
+  );
+}
+
+function readRecord(context: Context, record: Fields): boolean {
+  const { state, emit } = context;
+  const payload = fields(record.payload);
+  if (state.inheriting && endsInheritance(context, record, payload)) {
+    state.inheriting = false;
+    emit({ kind: "takeover", handoff: false });
+  }
+  switch (record.type) {
+    case "session_meta":
+      readMeta(context, payload);
+      return true;
+    case "response_item":
+      return readItem(context, payload, fields(record.metadata));
+    case "event_msg":
+      readEvent(context, isFields(payload.item) ? payload.item : payload);
+      return true;
+    case "turn_context":
+      if (string(payload.model) && payload.model !== state.model)
+        emit({ kind: "session", model: string(payload.model) });
+      state.model = string(payload.model);
+      return true;
+    case "retained_context":
+      if (payload.type === "verified_answer") readVerifiedAnswers(context, payload);
+      return true;
+    case "compacted":
+      if (!state.inheriting) emit({ kind: "boundary", id: "" });
+      return true;
+    default:
+      return readItem(context, record, {});
+  }
+}
+
+export const openCodexReader: OpenReader = (path, snapshot, emit) => {
+  const context: Context = { path, emit, line: 0, state: v.parse(State, snapshot ?? {}) };
+  return {
+    snapshot: () => context.state,
+    read(record, line) {
+      context.line = line;
+      return readRecord(context, record);
+    },
+  };
+};

@@ -1,0 +1,35 @@
+import { parseJson } from "../../text/json.ts";
+import type { TaskChange } from "../../transcript/event.ts";
+
+/** In code mode each action is JavaScript. These read its plain literals, and never run it. */
+
+const LITERAL = String.raw`("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\x60[^\x60]*\x60)`;
+const COMMAND = new RegExp(String.raw`\bcmd["']?\s*:\s*${LITERAL}`, "g");
+const STEP = new RegExp(String.raw`\bstep["']?\s*:\s*${LITERAL}\s*,\s*["']?status["']?\s*:\s*${LITERAL}`, "g");
+const POLL = /\btools\.write_stdin\(\s*\{[^}]{0,200}?session_id["']?\s*:\s*(\d+)/;
+
+function unquote(literal = ""): string {
+  const parsed = parseJson(literal);
+  return typeof parsed === "string" ? parsed : literal.slice(1, -1).replace(/\\(['\\])/g, "$1");
+}
+
+export function scriptCommands(script: string): string[] {
+  if (!script.includes("exec_command")) return [];
+  const literals = Array.from(script.matchAll(COMMAND), (match) => match[1] ?? "");
+  // A template with a placeholder is not the command that ran.
+  return literals.filter((literal) => !(literal.startsWith("`") && literal.includes("${"))).map(unquote);
+}
+
+export function scriptPlan(script: string): TaskChange[] {
+  if (!script.includes("update_plan(")) return [];
+  return Array.from(script.matchAll(STEP), (match, index) => ({
+    id: String(index + 1),
+    text: unquote(match[1]),
+    status: unquote(match[2]),
+  }));
+}
+
+/** The session that the script polls, if any. */
+export function scriptPoll(script: string): string | undefined {
+  return POLL.exec(script)?.[1];
+}

@@ -1,0 +1,122 @@
+import { type Fields, fields, list, number, parseJson, string } from "../../text/json.ts";
+import type { Call, Outcome } from "../../transcript/event.ts";
+import { remember, settle } from "../calls.ts";
+import type { Context } from "./state.ts";
+
+/** A command's fate is told in a header of plain lines, or in the fields of JSON that a script printed. */
+const EXIT = /^(?:Process exited with code|Exit code:) (-?\d+)$/m;
+const SESSION = /^Process running with session ID (\d+)$/m;
+const SKILL_READ = /^(?:cat|sed -n|head|nl|Get-Content) [^|;&>]{0,400}?[\\/]([\w.-]+)[\\/]SKILL\.md\b/;
+const REJECTED = /rejected by user/;
+
+export function commandLine(command: unknown): string {
+  if (typeof command === "string") return command;
+  const argv = list(command).map(string);
+  return argv.length === 3 && /^-(?:l?c|Command)$/.test(argv[1] ?? "") ? (argv[2] ?? "") : argv.join(" ");
+}
+
+export interface ShellOutput {
+  text: string;
+  exit: number | undefined;
+  session: string | undefined;
+  refused: boolean;
+}
+
+export function parseShellOutput(output: string): ShellOutput {
+  const json = output.startsWith("{") ? fields(parseJson(output)) : {};
+  if (typeof json.output === "string") {
+    const exit = number(json.exit_code ?? fields(json.metadata).exit_code);
+    return { text: json.output, exit, session: number(json.session_id)?.toString(), refused: false };
+  }
+  const split = output.indexOf("\nOutput:\n");
+  const header = split < 0 ? output : output.slice(0, split);
+  const exit = EXIT.exec(header)?.[1];
+  return {
+    text: split < 0 ? output : output.slice(split + "\nOutput:\n".length),
+    exit: exit === undefined ? undefined : Number(exit),
+    session: SESSION.exec(header)?.[1],
+    refused: split < 0 && REJECTED.test(output),
+  };
+}
+
+/** The codes of a process that Codex or the user ended, which is no failure of the command. */
+const wasStopped = (exit: number): boolean => exit < 0 || exit === 130 || exit === 137;
+
+export function outcomeOf({ exit, refused }: Pick<ShellOutput, "exit" | "refused">): Outcome {
+  if (refused) return "refused";
+  if (exit === undefined || wasStopped(exit)) return "unknown";
+  return exit === 0 ? "ok" : "failed";
+}
+
+function endSession({ state, emit }: Context, id: string, exit: number | undefined): Call | undefined {
+  const call = settle(state.sessions, id)?.call;
+  const status = exit === undefined || exit === 0 ? "finished" : wasStopped(exit) ? "stopped" : "failed";
+  if (call) emit({ kind: "worker", id, type: "shell", label: "", status });
+  return call;
+}
+
+/** Codex lists the sessions that still run at the start of a turn. */
+export function keepSessions(context: Context, running: readonly string[]): void {
+  for (const { id } of context.state.sessions.filter(({ id }) => !running.includes(id)))
+    endSession(context, id, undefined);
+}
+
+export function finishCommand({ state, emit }: Context, call: Call, output: ShellOutput): void {
+  const outcome = outcomeOf(output);
+  emit({ kind: "result", call, outcome, exit: output.exit, rawOutput: output.text });
+  // A skill that the model picks by itself shows only as a read of its file.
+  const skill = outcome === "failed" || outcome === "refused" ? undefined : SKILL_READ.exec(call.subject)?.[1];
+  if (skill) emit({ kind: "skill", name: skill });
+  if (!output.session || output.exit !== undefined) return;
+  remember(state.sessions, { id: output.session, call });
+  emit({
+    kind: "worker",
+    id: output.session,
+    type: "shell",
+    label: call.subject,
+    status: "running",
+    unwatched: !state.recordsEnds,
+  });
+}
+
+/** A long command ends under a later `write_stdin`, and its result belongs to the call that started it. */
+export function readPoll(context: Context, poll: Call, output: ShellOutput): void {
+  const gone = output.exit !== undefined || /Unknown process id/.test(output.text.slice(0, 100));
+  const started = gone ? endSession(context, poll.subject, output.exit) : undefined;
+  const outcome = started ? outcomeOf(output) : "unknown";
+  context.emit({ kind: "result", call: started ?? poll, outcome, exit: output.exit, rawOutput: output.text });
+}
+
+/** The call that this command belongs to no longer waits for it. */
+function takeCommand({ state }: Context, subject: string): Call | undefined {
+  for (const open of [...state.calls, ...state.cells]) {
+    const index = open.commands.findIndex((command) => command.subject === subject);
+    if (index < 0) continue;
+    open.reported = true;
+    return open.commands.splice(index, 1)[0];
+  }
+  return undefined;
+}
+
+/** A `CommandExecution` item or an `exec_command_end` event: the one account that always has the exit code. */
+export function readExecution(context: Context, item: Fields): void {
+  context.state.recordsEnds = true;
+  const subject = commandLine(item.command);
+  const exit = number(item.exit_code);
+  let call = endSession(context, string(item.process_id), exit) ?? takeCommand(context, subject);
+  if (!call) {
+    call = {
+      tool: "shell",
+      name: item.source === "user_shell" ? "user-shell" : "exec_command",
+      subject,
+      line: context.line,
+    };
+    context.emit({ kind: "call", call, rawInput: "" });
+  }
+  finishCommand(context, call, {
+    text: string(item.aggregated_output),
+    exit,
+    session: undefined,
+    refused: item.status === "declined",
+  });
+}

@@ -1,0 +1,67 @@
+/**
+ * Words that hint at what a sentence does. They only add to the signals of structure, which hold in any language.
+ * English is matched by whole words; the other languages by stems and endings.
+ */
+function cue(english: string, others: string): RegExp {
+  return new RegExp(`\\b(?:${english.replace(/\s*\n\s*/g, "")})\\b|${others.replace(/\s*\n\s*/g, "")}`, "i");
+}
+
+/** An order, a ban or a preference that outlasts the request. */
+export const RULE = cue(
+  `never|always|must|don['’]?t|do not|shouldn['’]?t|avoid|only|without|unless|until|make sure|remember|keep|stop|leave|
+   prefer|from now on|going forward|in future|every|no more|not allowed|we use|required?|
+   nunca|siempre|jamais|toujours|niemals|nie|immer|keine?|nicht|sempre|não`,
+  `ないで|禁止|必ず|絶対|常に|今後|以降|毎回|べき|ダメ|だめ|やめて|不可|こと。|ように|ルール|方針|
+   不要|不能|必须|务必|一律|以后|别|말고|마세요|항상|반드시|금지|절대|никогда|всегда|нельзя`,
+);
+
+/** Takes back what was said before. Losing it would leave the earlier word standing. */
+export const REVERSAL = cue(
+  `never ?mind|actually|instead|scratch that|forget|no longer|changed my mind|after all|revert|undo|on second thought|^no|nope`,
+  `やっぱり|やはり|撤回|代わりに|ではなく|じゃなく|取り消|いや、|算了|改成|改为|대신|취소`,
+);
+
+export const FAILURE = cue(
+  `fail(?:s|ed|ing|ure|ures)?|errors?|broken?|breaks|bugs?|wrong|crash\\w*|reject\\w*|denied|blocked|blocker|regression|
+   (?:does|did|wo|ca|could|is|was)(?: ?not|n['’]t)|cannot|missing|stale|mismatch|timed out|times out|corrupt\\w*|reverted`,
+  `失敗|エラー|落ち|壊れ|動かな|できな|できません|バグ|不具合|失败|错误|报错|无法|실패|오류|에러|fehler|fall[oó]|échou|ошибк`,
+);
+
+export const REASON = cue(
+  `because|since|so|root cause|caused?|causes|reason|why|due to|therefore|means|otherwise|turns out|(?:issue|problem|fix) (?:is|was)`,
+  `ため|ので|だから|原因|理由|つまり|せいで|因为|所以|由于|때문|원인|이유|weil|deshalb|porque|parce que|потому`,
+);
+
+export const CHOICE = cue(
+  `instead|rather than|decided?|decision|chose|recommend\\w*|going with|trade-?off|intentional\\w*|deliberate\\w*|on purpose|
+   avoids?|must|never|only|should|needs?|requires?|no longer|not`,
+  `採用|決定|方針|代わりに|ではなく|見送|却下|必要|ことにし|决定|选择|而不是|采用|결정|대신|statt|en vez de|plutôt`,
+);
+
+/** Work that is left, or not yet known to hold. */
+export const OPEN = cue(
+  `still|remain\\w*|yet|pending|todo|next|follow-?up|unverified|untested|uncommitted|unpushed|deferred|later|waiting|left|temporar\\w+`,
+  `未[完了確対実検]|残り|残って|まだ|保留|次[はに]|待ち|尚未|还没|剩余|下一步|아직|남은|noch nicht|todavía|pendiente`,
+);
+
+/** Announces the next action, which the tool call after it records better. */
+export const NARRATION =
+  /^(?:(?:now|next|first|then|ok(?:ay)?|good|great|perfect|so)[,.!]? )*(?:let me|let['’]s|i['’]ll|i will|i['’]m (?:now |also |just )?\w+ing|i am \w+ing|i need to|checking|running|looking)\b|(?:確認|調査|実行)します。?$|(?:てみます|ていきます)。?$|^(?:让我|我来)/i;
+
+/** Opens with a word that points back, and makes no sense without the sentence before it. */
+export const POINTS_BACK =
+  /^(?:(?:this|that|these|those|it|its|they|so|but|and|which|both|otherwise|however|instead|then|same|either|neither)\b|それ|これ|その|この|しかし|ただし|なので|つまり|だから|这|那|但|所以|그래서|하지만)/i;
+
+/** Offers a next step without a question mark. */
+export const OFFER =
+  /^(?:if you(?: want|['’]d like| like| prefer)|let me know|say the word)\b|^(?:必要|ご希望|よろしけれ)(?:なら|であれ|ば)/i;
+
+/** A bare yes or no, or a pick from a list. */
+export const ASSENT =
+  /^(?:(?:y(?:es|ep|eah|up)?|no(?:pe)?|ok(?:ay)?|sure|go(?: ahead| for it)|do (?:it|that|both|\d)|please do|proceed|approved?|agreed|lgtm|sounds good|s[ií]|ja|nein|oui|\d|[a-d]$)(?![\w'’])|はい|いいえ|うん|ええ|お願い|それで|了解|どうぞ|好的?|可以|是的|네|예|아니|да|нет|👍)/i;
+
+export const QUESTION = /[?？]["”')*」]*\s*$|(?:ますか|ですか|でしょうか|ましょうか|까요)[。.]?\s*$/;
+
+/** A line of output that tells of an error. */
+export const ERROR_LINE =
+  /\b(?:\w*error|\w*exception|fatal|fail(?:ed|ure|ing)?|panic|denied|refused|not found|no such|cannot|unable to|undefined|timed out)\b|エラー|失敗|[✗✖×]/i;

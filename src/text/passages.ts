@@ -1,0 +1,76 @@
+import { POINTS_BACK } from "./cues.ts";
+import { sentences } from "./segment.ts";
+import { oneLine, shorten } from "./shorten.ts";
+
+/** A stretch of a message that can be quoted alone, or together with its lead. */
+export interface Passage {
+  text: string;
+  /** A `lead` is a heading, a table's header or a line that introduces a list: nothing by itself. */
+  form: "prose" | "code" | "lead";
+  /** The index of the passage without which this one would be misread. */
+  needs: number | undefined;
+}
+
+const FENCE = /^\s*(?:```|~~~)/;
+const HEADING = /^(?:#{1,6} .*|\*\*[^*]{1,70}\*\*:?|【.*】)$/;
+const ITEM = /^(\s*)(?:[-*+•]\s|\d{1,2}[.)]\s|・)/;
+const RULER = /^[\s|:=*_-]*$/;
+const LEAD_IN = /[:：]\**$/;
+/** No passage is longer than this, whatever its sentences. */
+const MAX_CHARS = 600;
+/** A line's first sentences say what it is about; a minified file or a blob has no more to give after them. */
+const MAX_LINE_CHARS = 8000;
+
+/** Whole sentences of up to `size`, packed from the end, where an afterthought stands. */
+function sentenceGroups(line: string, size: number, apart: RegExp | undefined): string[] {
+  const groups: string[] = [];
+  for (const sentence of sentences(line).reverse()) {
+    const next = groups[0];
+    const fits = next !== undefined && sentence.length + next.length <= size;
+    if (fits && !(apart?.test(next) || apart?.test(sentence))) groups[0] = sentence + next;
+    else groups.unshift(sentence);
+  }
+  return groups;
+}
+
+/** Splits Markdown or plain text. A line of up to `size` stays whole, but for sentences that match `apart`. */
+export function passages(text: string, size: number, apart?: RegExp): Passage[] {
+  const found: Passage[] = [];
+  const add = (body: string, form: Passage["form"], needs: number | undefined): number =>
+    found.push({ text: shorten(oneLine(body), MAX_CHARS), form, needs }) - 1;
+  let lead: number | undefined;
+  let parent: number | undefined;
+  let header: number | undefined;
+  let fenced: string[] | undefined;
+
+  for (const line of text.split("\n")) {
+    if (FENCE.test(line)) {
+      if (fenced?.length) add(fenced.join("\n"), "code", lead);
+      fenced = fenced ? undefined : [];
+    } else if (fenced) fenced.push(line);
+    else if (RULER.test(line)) header = line.includes("|") ? header : undefined;
+    else if (line.startsWith("|")) {
+      const index = add(line, header === undefined ? "lead" : "prose", header);
+      header ??= index;
+    } else if (HEADING.test(line.trim())) {
+      lead = add(line, "lead", undefined);
+      parent = undefined;
+    } else {
+      const item = ITEM.exec(line);
+      const nested = /^\s\s/.test(line) && parent !== undefined;
+      const follows = lead === found.length - 1;
+      const owner = nested ? parent : item || follows ? lead : undefined;
+      const first = found.length;
+      for (const group of sentenceGroups(line.slice(0, MAX_LINE_CHARS), size, apart)) {
+        const previous = found.length - 1;
+        const pointsBack = previous >= 0 && POINTS_BACK.test(group) && found[previous]?.form === "prose";
+        const opensItem = item && previous >= first ? first : owner;
+        add(group, LEAD_IN.test(group.trimEnd()) ? "lead" : "prose", pointsBack ? previous : opensItem);
+      }
+      if (item && !nested) parent = first;
+      if (!item && !nested) [lead, parent] = [found.at(-1)?.form === "lead" ? found.length - 1 : undefined, undefined];
+    }
+  }
+  if (fenced?.length) add(fenced.join("\n"), "code", lead);
+  return found;
+}

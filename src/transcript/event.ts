@@ -1,0 +1,98 @@
+export const HOST_NAMES = ["claude", "codex"] as const;
+export type HostName = (typeof HOST_NAMES)[number];
+
+/** How a person's words reached the agent. */
+export const CHANNELS = ["prompt", "midturn", "answer", "refusal", "command"] as const;
+export type Channel = (typeof CHANNELS)[number];
+
+export const TOOL_KINDS = ["shell", "read", "edit", "other"] as const;
+export const WORKER_STATUSES = ["running", "finished", "failed", "stopped", "unknown"] as const;
+export type WorkerStatus = (typeof WORKER_STATUSES)[number];
+export const PLAN_STATUSES = ["draft", "proposed", "approved", "rejected"] as const;
+export const FILE_CHANGES = ["created", "edited", "deleted"] as const;
+export type FileChange = (typeof FILE_CHANGES)[number];
+
+export interface Call {
+  tool: (typeof TOOL_KINDS)[number];
+  name: string;
+  /** The command, the path or whatever else says what the call was about. */
+  subject: string;
+  line: number;
+}
+
+/** `unknown` is a call that ended, or went into the background, without saying how it fared. */
+export type Outcome = "ok" | "failed" | "refused" | "unknown";
+
+/** A transcript that this one builds on, and how much of it. */
+export interface Link {
+  host: HostName;
+  path: string;
+  bytes: number;
+  relation: "ancestor" | "handoff";
+}
+
+export interface TaskChange {
+  id: string;
+  text: string;
+  status: string;
+}
+
+/**
+ * What happened in a thread, in terms that no host owns. In a partial update an empty string means "as before".
+ * Fields named `raw…` are bulky and seldom shown, so they are redacted where they are used; all others arrive redacted.
+ */
+export type Event =
+  | { kind: "session"; cwd?: string; branch?: string; title?: string; model?: string; provider?: string }
+  /** `about` is the question answered or the call refused. `textLine` is where the words stand, if in an earlier line. */
+  | { kind: "user"; via: Channel; text: string; about?: string; textLine?: number }
+  /** What a parent agent told its subagent. */
+  | { kind: "assignment"; text: string }
+  | { kind: "agent"; text: string; final: boolean }
+  /** A question that the agent put through a tool. */
+  | { kind: "question"; text: string }
+  /** What another agent or a background job sent. It has no authority. */
+  | { kind: "report"; from: string; text: string }
+  | { kind: "call"; call: Call; rawInput: string }
+  | { kind: "result"; call: Call; outcome: Outcome; exit: number | undefined; rawOutput: string }
+  | { kind: "file"; path: string; change: FileChange }
+  | { kind: "tasks"; whole: boolean; tasks: TaskChange[] }
+  | { kind: "plan"; status: (typeof PLAN_STATUSES)[number]; path: string; text: string }
+  | { kind: "mode"; planning: boolean }
+  | { kind: "goal"; text: string; status: string }
+  /** `unwatched`: the host may never record this job's end. */
+  | { kind: "worker"; id: string; type: "agent" | "shell"; label: string; status: WorkerStatus; unwatched?: boolean }
+  | { kind: "skill"; name: string }
+  | { kind: "turn"; end: "answered" | "interrupted" | "failed" }
+  | { kind: "boundary"; id: string }
+  /** Context that a hook injected, ours or another plugin's. */
+  | { kind: "injected"; rawText: string }
+  /** What came before ran in another process: an ancestor's, a parent's, a handoff's source or a host that has exited. */
+  | { kind: "takeover"; handoff: boolean };
+
+const DIALOGUE = new Set<Event["kind"]>(["user", "assignment", "agent", "report", "call", "result"]);
+
+/** Whether something was said or done, as against the host keeping its books. */
+export function isDialogue(event: Event): boolean {
+  return DIALOGUE.has(event.kind);
+}
+
+/** Steers the walk through a thread, and goes no further. */
+export type Signal = { kind: "rewind"; toLine: number } | { kind: "link"; link: Link };
+
+/** Where an event stands. File 0 is the thread's own transcript; the others are numbered as they are linked. */
+export interface Place {
+  file: number;
+  line: number;
+}
+
+export type Emit = (event: Event | Signal) => void;
+
+/** Reads one transcript's records in order. */
+export interface Reader {
+  /** Returns false for a record of an unknown type. */
+  read(record: Readonly<Record<string, unknown>>, line: number): boolean;
+  /** JSON data from which a later reader goes on. */
+  snapshot(): unknown;
+}
+
+export type OpenReader = (path: string, snapshot: unknown, emit: Emit) => Reader;

@@ -1,0 +1,172 @@
+import * as v from "valibot";
+import { cleanData } from "../text/clean.ts";
+import { isFields, parseJson } from "../text/json.ts";
+import type { OpenFile } from "./bytes.ts";
+import { openTranscript } from "./compressed.ts";
+import type { Event, HostName, Link, OpenReader, Place, Signal } from "./event.ts";
+import { fingerprint } from "./fingerprint.ts";
+import { asksForHandoff, handoffLink } from "./handoff.ts";
+import { decode, readLines } from "./lines.ts";
+import { isLive, type Jump, type Progress, type Source } from "./progress.ts";
+import { sanitize } from "./sanitize.ts";
+
+/** Events wait for this many bytes of transcript, so that a nearby rewind drops them without a second read. */
+const REWIND_WINDOW_BYTES = 2 * 1024 * 1024;
+const MAX_SOURCES = 200;
+
+export type Sink = (event: Event, place: Place & { offset: number }, sources: readonly Source[]) => void;
+
+export interface WalkRequest {
+  host: HostName;
+  path: string;
+  readers: Record<HostName, OpenReader>;
+  /** Read no further than this offset. */
+  until?: number | undefined;
+  /** Where an earlier walk ended. It is used only while the transcript still begins as it did then. */
+  from?: Progress | undefined;
+  /** Called at the start, and again whenever the walk must start over. `resumed` says whether `from` is used. */
+  begin(resumed: boolean): Sink;
+}
+
+const Snapshot = v.object({ reader: v.unknown(), handoffAsked: v.boolean() });
+
+interface Walk {
+  readers: Record<HostName, OpenReader>;
+  sink: Sink;
+  progress: Progress;
+  /** Rewinds that an earlier pass found, by path. */
+  knownJumps: Map<string, Jump[]>;
+  /** A rewind reached back past events that the sink already has. */
+  spoiled: boolean;
+}
+
+interface Held {
+  event: Event | Extract<Signal, { kind: "link" }>;
+  line: number;
+  offset: number;
+}
+
+/** A handoff brings its source's conversation along, but not what only concerned the source's own host. */
+const LEFT_AT_SOURCE = new Set<Event["kind"]>(["session", "boundary", "injected", "mode"]);
+
+function follow(walk: Walk, link: Link, from: Source): void {
+  const { sources, missing } = walk.progress;
+  if (sources.length >= MAX_SOURCES || sources.some(({ path }) => path === link.path)) return;
+  let file: OpenFile;
+  try {
+    file = openTranscript(link.path);
+  } catch {
+    missing.push(link.path);
+    return;
+  }
+  try {
+    const source: Source = { ...link, bytes: 0, lines: 0, open: false, jumps: [] };
+    if (from.relation === "handoff") source.relation = "handoff";
+    const index = sources.push(source) - 1;
+    readSource(walk, index, file, Math.min(link.bytes, file.size), undefined);
+    walk.sink(
+      { kind: "takeover", handoff: link.relation === "handoff" },
+      { file: index, line: source.lines, offset: source.bytes },
+      sources,
+    );
+  } finally {
+    file.close();
+  }
+}
+
+/** Sends one transcript's live events to the sink, those of linked transcripts in their places. Returns a snapshot. */
+function readSource(walk: Walk, index: number, file: OpenFile, to: number, snapshot: unknown): unknown {
+  const { progress } = walk;
+  const source = progress.sources[index] as Source;
+  const known = walk.knownJumps.get(source.path) ?? [];
+  const before = v.is(Snapshot, snapshot) ? snapshot : undefined;
+  let handoffAsked = before?.handoffAsked ?? false;
+  let held: Held[] = [];
+  let releasedLine = source.lines + (source.open ? 1 : 0);
+
+  const release = (beforeOffset: number): void => {
+    const kept = held.findIndex(({ offset }) => offset >= beforeOffset);
+    for (const { event, line, offset } of held.splice(0, kept < 0 ? held.length : kept)) {
+      releasedLine = line;
+      if (walk.spoiled) continue;
+      if (event.kind === "link") {
+        follow(walk, event.link, source);
+        continue;
+      }
+      if (source.relation === "handoff" && LEFT_AT_SOURCE.has(event.kind)) continue;
+      walk.sink(sanitize(event), { file: index, line, offset }, progress.sources);
+      handoffAsked ||= asksForHandoff(event);
+      const link = handoffAsked ? handoffLink(event) : undefined;
+      if (link) {
+        handoffAsked = false;
+        follow(walk, link, source);
+      }
+    }
+  };
+
+  const reader = walk.readers[source.host](source.path, before?.reader, (event) => {
+    const line = source.lines + 1;
+    if (event.kind !== "rewind") {
+      if (isLive(line, known)) held.push({ event, line, offset: source.bytes });
+      return;
+    }
+    if (line > (known.at(-1)?.at ?? 0)) {
+      walk.spoiled ||= event.toLine < releasedLine || !isLive(event.toLine, source.jumps);
+      held = held.filter((entry) => entry.line <= event.toLine);
+    }
+    source.jumps.push({ at: line, to: event.toLine });
+  });
+
+  for (const { bytes, end, closed } of readLines(file, source.bytes, to)) {
+    const text = bytes && decode(bytes);
+    const record = text && parseJson(text);
+    // A last line that does not parse is still being written.
+    if (!closed && !isFields(record)) break;
+    if (isFields(record) && reader.read(record, source.lines + 1)) progress.understood++;
+    else if (text === undefined || text.trim()) progress.skipped++;
+    source.bytes = end;
+    source.open = !closed;
+    if (closed) source.lines++;
+    if (end - (held[0]?.offset ?? end) > 2 * REWIND_WINDOW_BYTES) release(end - REWIND_WINDOW_BYTES);
+  }
+  release(Number.POSITIVE_INFINITY);
+  walk.knownJumps.set(source.path, source.jumps);
+  return { reader: reader.snapshot(), handoffAsked };
+}
+
+function continues(file: OpenFile, end: number, { host, path, from }: WalkRequest): boolean {
+  if (!from) return false;
+  const [own] = from.sources;
+  const sameFile = own.host === host && own.path === path && from.inode === file.inode;
+  return sameFile && own.bytes <= end && fingerprint(file, own.bytes) === from.fingerprint;
+}
+
+/** Reads a thread's live events in order: its ancestors' first, and none from a rewound branch. */
+export function walkThread(request: WalkRequest): Progress {
+  const { host, path, readers } = request;
+  const file = openTranscript(path);
+  try {
+    const knownJumps = new Map<string, Jump[]>();
+    const end = Math.min(request.until ?? file.size, file.size);
+    let from = continues(file, end, request) ? request.from : undefined;
+    for (;;) {
+      const progress: Progress = structuredClone(from) ?? {
+        sources: [{ host, path, relation: "own", bytes: 0, lines: 0, open: false, jumps: [] }],
+        inode: file.inode,
+        fingerprint: 0,
+        reader: undefined,
+        understood: 0,
+        skipped: 0,
+        missing: [],
+      };
+      const walk: Walk = { readers, sink: request.begin(from !== undefined), progress, knownJumps, spoiled: false };
+      const snapshot = readSource(walk, 0, file, end, progress.reader);
+      if (!walk.spoiled) {
+        return { ...progress, reader: cleanData(snapshot), fingerprint: fingerprint(file, progress.sources[0].bytes) };
+      }
+      from = undefined;
+    }
+  } finally {
+    file.close();
+  }
+}

@@ -1,0 +1,146 @@
+import { oneLine, shorten } from "../text/shorten.ts";
+import { type Event, isDialogue, type Place } from "../transcript/event.ts";
+import { foldDelivery } from "./delivery.ts";
+import type { At, Ledger } from "./ledger.ts";
+import { append, take } from "./lists.ts";
+import { foldAgent } from "./messages.ts";
+import { foldResult } from "./results.ts";
+import { isCheck, parseSteps } from "./shell.ts";
+import { foldAssignment, foldUser } from "./words.ts";
+
+type Of<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }>;
+
+/** Enough of a turn to tell which of the user's statements it took up. */
+const MAX_ECHO_CHARS = 6000;
+const MAX_LABEL_CHARS = 200;
+
+const label = (text: string): string => shorten(oneLine(text.slice(0, 2 * MAX_LABEL_CHARS)), MAX_LABEL_CHARS);
+
+function noteActivity(ledger: Ledger, text: string, final: boolean, at: At): void {
+  const { turn, request } = ledger;
+  ledger.acted = at;
+  turn.interrupted = false;
+  if (turn.echo.length < MAX_ECHO_CHARS) turn.echo += `${shorten(text, 1500)}\n`;
+  if (request?.status === "open" || request?.status === "replied") request.status = final ? "replied" : "open";
+}
+
+function foldPlan(ledger: Ledger, { status, path, text }: Of<"plan">, at: At): void {
+  const earlier = !path || path === ledger.plan?.path || !ledger.plan?.path ? ledger.plan : undefined;
+  const title = label((/^#+ (.+)/m.exec(text) ?? /(\S.*)/.exec(text))?.[1] ?? "") || (earlier?.title ?? "");
+  ledger.plan = { at, status, path: path || (earlier?.path ?? ""), title, edited: false, requests: 0 };
+}
+
+function foldTasks(ledger: Ledger, { whole, tasks }: Of<"tasks">, at: At): void {
+  if (whole) ledger.tasks = [];
+  for (const { id, text, status } of tasks) {
+    const task = ledger.tasks.find((other) => other.id === id);
+    if (status === "deleted") take(ledger.tasks, (other) => other === task);
+    else if (task) Object.assign(task, { at, text: label(text) || task.text, status: status || task.status });
+    else if (text)
+      append(ledger.tasks, { at, id, text: label(text), status }, 200, (other) => other.status === "completed");
+  }
+}
+
+function foldWorker(ledger: Ledger, event: Of<"worker">, at: At): void {
+  const earlier = take(ledger.workers, ({ id }) => id === event.id);
+  const status = event.status === "unknown" && earlier ? earlier.status : event.status;
+  const worker = {
+    at: status === earlier?.status ? earlier.at : at,
+    id: event.id,
+    type: earlier?.type ?? event.type,
+    label: label(event.label) || (earlier?.label ?? ""),
+    status,
+    lapses: event.unwatched === true && !/watch/.test(event.label) && parseSteps(event.label).some(isCheck),
+    report: status === "running" ? "" : (earlier?.report ?? ""),
+  };
+  append(ledger.workers, worker, 80, (other) => other.status !== "running");
+}
+
+function foldFile(ledger: Ledger, { path, change }: Of<"file">, at: At): void {
+  const earlier = take(ledger.files, (file) => file.path === path);
+  const stillNew = earlier?.change === "created" && change === "edited";
+  append(ledger.files, { at, path, change: stillNew ? "created" : change, times: (earlier?.times ?? 0) + 1 }, 300);
+  const { plan } = ledger;
+  if (plan && !ledger.planning && path !== plan.path) plan.edited = true;
+}
+
+/** Another thread's jobs are not this one's to wait for, and its host never had a handoff's prompts. */
+function foldTakeover(ledger: Ledger, handoff: boolean): void {
+  for (const worker of ledger.workers) if (worker.status === "running") worker.status = "unknown";
+  if (handoff) for (const word of ledger.words) word.bytesBefore = undefined;
+}
+
+/** Adds one event to the ledger, in place. The same events give the same ledger, however they are batched. */
+export function fold(ledger: Ledger, event: Event, { file, line }: Place): void {
+  const at: At = { file, line, seq: ++ledger.seq };
+  foldDelivery(ledger.delivery, event);
+  if (isDialogue(event)) {
+    while (ledger.latest.length < file) ledger.latest.push(0);
+    ledger.latest[file] = line;
+  }
+  switch (event.kind) {
+    case "session":
+      for (const key of ["cwd", "branch", "title", "model", "provider"] as const)
+        ledger.session[key] = event[key] || ledger.session[key];
+      break;
+    case "user":
+      foldUser(ledger, event, { ...at, line: event.textLine ?? line });
+      break;
+    case "assignment":
+      foldAssignment(ledger, event.text, at);
+      break;
+    case "agent":
+      noteActivity(ledger, event.text, event.final, at);
+      foldAgent(ledger, event.text, event.final, at);
+      break;
+    case "question":
+      ledger.question = { at, text: shorten(event.text, 400) };
+      break;
+    case "report": {
+      const worker = ledger.workers.find(({ id }) => id === event.from);
+      if (worker?.type === "agent") worker.report = shorten(event.text, 400);
+      break;
+    }
+    case "call": {
+      if (event.call.name === "user-shell") break;
+      noteActivity(ledger, event.call.subject, false, at);
+      // Only the last word of a turn is its conclusion.
+      const last = ledger.messages.at(-1);
+      if (last?.at.seq === at.seq - 1) last.final = false;
+      break;
+    }
+    case "result":
+      foldResult(ledger, event, at);
+      break;
+    case "file":
+      foldFile(ledger, event, at);
+      break;
+    case "tasks":
+      foldTasks(ledger, event, at);
+      break;
+    case "plan":
+      foldPlan(ledger, event, at);
+      break;
+    case "mode":
+      ledger.planning = event.planning;
+      break;
+    case "goal":
+      ledger.goal = { at, text: shorten(event.text, 600) || (ledger.goal?.text ?? ""), status: label(event.status) };
+      break;
+    case "worker":
+      foldWorker(ledger, event, at);
+      break;
+    case "skill":
+      take(ledger.skills, ({ text }) => text === event.name);
+      append(ledger.skills, { at, text: label(event.name) }, 40);
+      break;
+    case "turn":
+      for (const worker of ledger.workers) if (worker.lapses && worker.status === "running") worker.status = "unknown";
+      ledger.turn.interrupted ||= event.end === "interrupted";
+      if (ledger.request?.status === "open" || ledger.request?.status === "replied") ledger.request.status = event.end;
+      break;
+    case "takeover":
+      foldTakeover(ledger, event.handoff);
+      break;
+  }
+}

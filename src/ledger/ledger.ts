@@ -1,0 +1,173 @@
+import * as v from "valibot";
+import { CHANNELS, FILE_CHANGES, PLAN_STATUSES, WORKER_STATUSES } from "../transcript/event.ts";
+import { Delivery } from "./delivery.ts";
+
+/** `seq` counts events across all of a thread's files, and so gives their order in time. */
+export const At = v.object({ file: v.number(), line: v.number(), seq: v.number() });
+export type At = v.InferOutput<typeof At>;
+
+const Quote = v.object({ at: At, text: v.string() });
+export type Quote = v.InferOutput<typeof Quote>;
+
+/** `lasting` is the worth that a passage keeps however old it gets; `passing` fades. */
+const Piece = v.object({
+  index: v.number(),
+  text: v.string(),
+  needs: v.optional(v.number()),
+  lasting: v.number(),
+  passing: v.number(),
+});
+export type Piece = v.InferOutput<typeof Piece>;
+
+/** One thing that the user said. */
+const Word = v.object({
+  at: At,
+  via: v.picklist(CHANNELS),
+  /** The question answered, or the call refused. */
+  about: v.string(),
+  pieces: v.array(Piece),
+  /** How many pieces and characters it had, before any were dropped. */
+  pieceCount: v.number(),
+  length: v.number(),
+  /** The ledger's `promptBytes` just before it. Absent when this thread's host never had it as a prompt. */
+  bytesBefore: v.optional(v.number()),
+});
+export type Word = v.InferOutput<typeof Word>;
+
+/** One thing that the agent said, and the circumstances that give it weight. */
+const Message = v.object({
+  at: At,
+  text: v.string(),
+  final: v.boolean(),
+  afterFailure: v.boolean(),
+  /** Worked out only when messages must be dropped. */
+  worth: v.optional(v.number()),
+});
+export type Message = v.InferOutput<typeof Message>;
+
+/** `unseen`: the command's own exit status was hidden, as by a pipe, and its output showed no error. */
+const RunStatus = v.picklist(["passed", "failed", "unseen"]);
+export type RunStatus = v.InferOutput<typeof RunStatus>;
+
+const Run = v.object({ at: At, command: v.string(), check: v.boolean(), status: RunStatus, times: v.number() });
+export type Run = v.InferOutput<typeof Run>;
+
+const Failure = v.object({
+  at: At,
+  what: v.string(),
+  cause: v.string(),
+  exit: v.optional(v.number()),
+  times: v.number(),
+  /** A slip while looking around, such as a mistyped path. */
+  minor: v.boolean(),
+  /** The commands that may be to blame and have not passed since. */
+  suspects: v.array(v.string()),
+  rerun: v.optional(v.object({ at: At, status: v.picklist(["passed", "unseen", "similar"]) })),
+});
+export type Failure = v.InferOutput<typeof Failure>;
+
+const Worker = v.object({
+  at: At,
+  id: v.string(),
+  type: v.picklist(["agent", "shell"]),
+  label: v.string(),
+  status: v.picklist(WORKER_STATUSES),
+  report: v.string(),
+  /** A build or test run whose end the host may never record. It is not believed to outlast its turn. */
+  lapses: v.boolean(),
+});
+export type Worker = v.InferOutput<typeof Worker>;
+
+const Plan = v.object({
+  at: At,
+  path: v.string(),
+  title: v.string(),
+  status: v.picklist(PLAN_STATUSES),
+  /** Since its status last changed. */
+  edited: v.boolean(),
+  requests: v.number(),
+});
+export type Plan = v.InferOutput<typeof Plan>;
+
+const Request = v.object({
+  ...Quote.entries,
+  about: v.string(),
+  /** `replied`: the agent's last word looked final, but the host has not closed the turn. */
+  status: v.picklist(["open", "replied", "answered", "interrupted", "failed"]),
+});
+
+/** All that is known of a thread. Every list is bounded, so its size does not follow the transcript's. */
+export const Ledger = v.object({
+  seq: v.number(),
+  session: v.object({
+    cwd: v.string(),
+    branch: v.string(),
+    title: v.string(),
+    model: v.string(),
+    provider: v.string(),
+  }),
+  delivery: Delivery,
+  /** By file, the last line in which anything was said or done. */
+  latest: v.array(v.number()),
+  /** The last thing that the agent said or did. */
+  acted: v.optional(At),
+
+  words: v.array(Word),
+  pins: v.array(Quote),
+  assignments: v.array(Quote),
+  request: v.optional(Request),
+  /** The agent's last question, until the user speaks. */
+  question: v.optional(Quote),
+  promptBytes: v.number(),
+  /** The text of a `/compact` that compacted nothing, and how many compactions there had been by then. */
+  guidance: v.optional(v.object({ text: v.string(), compactions: v.number() })),
+  /** The turn under way: where its words begin, what the agent said and did in it, and how the last step went. */
+  turn: v.object({ from: v.number(), echo: v.string(), interrupted: v.boolean(), failed: v.boolean() }),
+
+  messages: v.array(Message),
+  messageChars: v.number(),
+  /** Blocks that the agent wrote for a manual save. */
+  saves: v.array(Quote),
+
+  plan: v.optional(Plan),
+  planning: v.boolean(),
+  goal: v.optional(v.object({ ...Quote.entries, status: v.string() })),
+  tasks: v.array(v.object({ ...Quote.entries, id: v.string(), status: v.string() })),
+  workers: v.array(Worker),
+  panes: v.array(Quote),
+  skills: v.array(Quote),
+  files: v.array(v.object({ at: At, path: v.string(), change: v.picklist(FILE_CHANGES), times: v.number() })),
+  /** Commits and pull requests that commands reported. */
+  artifacts: v.array(Quote),
+  runs: v.array(Run),
+  failures: v.array(Failure),
+  refusals: v.array(Quote),
+});
+export type Ledger = v.InferOutput<typeof Ledger>;
+
+export function emptyLedger(): Ledger {
+  return {
+    seq: 0,
+    session: { cwd: "", branch: "", title: "", model: "", provider: "" },
+    delivery: { compactions: 0, boundary: "", given: [] },
+    latest: [],
+    words: [],
+    pins: [],
+    assignments: [],
+    promptBytes: 0,
+    turn: { from: 0, echo: "", interrupted: false, failed: false },
+    messages: [],
+    messageChars: 0,
+    saves: [],
+    planning: false,
+    tasks: [],
+    workers: [],
+    panes: [],
+    skills: [],
+    files: [],
+    artifacts: [],
+    runs: [],
+    failures: [],
+    refusals: [],
+  };
+}

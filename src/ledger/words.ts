@@ -1,0 +1,101 @@
+import { ASSENT } from "../text/cues.ts";
+import { passages } from "../text/passages.ts";
+import { heft, sentences } from "../text/segment.ts";
+import { shorten, shortenMiddle } from "../text/shorten.ts";
+import type { Event } from "../transcript/event.ts";
+import type { At, Ledger, Piece, Word } from "./ledger.ts";
+import { append, keepBest } from "./lists.ts";
+import { foldPins } from "./pins.ts";
+import { type Circumstances, unansweredWorth, weigh } from "./worth.ts";
+
+/** A prompt's line stays whole up to this size, so that a rule is not parted from its reason. */
+const PIECE_CHARS = 260;
+const MAX_PROMPT_CHARS = 24_000;
+const MAX_PIECES = 40;
+const MAX_WORDS = 500;
+const MAX_REQUEST_CHARS = 2400;
+const MAX_ASSIGNMENT_CHARS = 6000;
+/** A reply this short, such as "yes" or "the second one", means nothing without what it answers. */
+const SHORT_REPLY = 40;
+
+const pieceWorth = ({ lasting, passing }: Piece): number => lasting + passing;
+
+function piecesOf(text: string, said: Circumstances): { pieces: Piece[]; pieceCount: number } {
+  const all = passages(shortenMiddle(text, MAX_PROMPT_CHARS), PIECE_CHARS);
+  const weighed = all.map((passage, index): Piece => {
+    const atEdge = index === 0 || index === all.length - 1;
+    const needs = passage.needs === undefined ? {} : { needs: passage.needs };
+    return { index, text: passage.text, ...needs, ...weigh(passage, atEdge, said) };
+  });
+  const best = keepBest(weighed, MAX_PIECES, pieceWorth, () => 1);
+  const needed = new Set(best.flatMap(({ index, needs }) => [index, needs]));
+  return { pieces: weighed.filter(({ index }) => needed.has(index)), pieceCount: all.length };
+}
+
+/** The words with what the turn so far adds to their worth. */
+export function weighedWords({ words, turn }: Ledger): Word[] {
+  const first = words.findLastIndex(({ at }) => at.seq < turn.from) + 1;
+  const echo = turn.echo.toLowerCase();
+  const weighed = words.slice(first).map((word) => ({
+    ...word,
+    pieces: word.pieces.map((piece) => ({ ...piece, lasting: piece.lasting + unansweredWorth(piece, echo) })),
+  }));
+  return words.slice(0, first).concat(weighed);
+}
+
+function startTurn(ledger: Ledger, at: At): void {
+  ledger.words = weighedWords(ledger);
+  ledger.turn = { from: at.seq, echo: "", interrupted: false, failed: false };
+  if (ledger.words.length < MAX_WORDS) return;
+  const total = ledger.words.length;
+  const worth = (word: Word, index: number): number =>
+    Math.max(...word.pieces.map(({ lasting, passing }) => lasting + passing * (index / total) ** 4));
+  ledger.words = keepBest(ledger.words, MAX_WORDS * 0.8, worth, () => 1);
+}
+
+/** What a reply answers: the agent's open question or, for a bare "yes", the last thing that it said. */
+function repliedTo(ledger: Ledger, text: string): string {
+  if (ledger.question && heft(text) <= (ASSENT.test(text) ? Number.POSITIVE_INFINITY : SHORT_REPLY))
+    return ledger.question.text;
+  const last = ledger.messages.at(-1);
+  if (!last || last.at.seq < ledger.turn.from || !ASSENT.test(text) || heft(text) > SHORT_REPLY) return "";
+  return sentences(last.text.slice(last.text.lastIndexOf("\n") + 1)).at(-1) ?? "";
+}
+
+export function foldUser(ledger: Ledger, event: Extract<Event, { kind: "user" }>, at: At): void {
+  const { via } = event;
+  const guidance = /^\/compact\s+(\S[\s\S]*)/.exec(event.text)?.[1];
+  const bytesBefore = via === "prompt" ? { bytesBefore: ledger.promptBytes } : {};
+  if (via === "prompt") ledger.promptBytes += Buffer.byteLength(event.text);
+  const { compactions } = ledger.delivery;
+  if (guidance && via === "prompt") ledger.guidance = { text: shorten(guidance, 2000), compactions };
+  else if (ledger.guidance?.compactions !== compactions) ledger.guidance = undefined;
+
+  const text = foldPins(ledger, event.text.trim(), at);
+  if (!text) return;
+  const isRequest = !guidance && (via === "prompt" || via === "command");
+  const about = shorten(event.about || (via === "prompt" ? repliedTo(ledger, text) : ""), 300);
+  const said: Circumstances = {
+    via,
+    afterInterruption: ledger.turn.interrupted,
+    opening: isRequest && ledger.request === undefined && ledger.words.length === 0,
+    answers: ledger.question !== undefined && about !== "",
+    length: text.length,
+  };
+  if (isRequest) {
+    startTurn(ledger, at);
+    ledger.request = { at, text: shortenMiddle(text, MAX_REQUEST_CHARS), about, status: "open" };
+    if (ledger.plan) ledger.plan.requests++;
+  }
+  if (!guidance) ledger.question = undefined;
+  ledger.words.push({ at, via, about, length: text.length, ...bytesBefore, ...piecesOf(text, said) });
+}
+
+export function foldAssignment(ledger: Ledger, text: string, at: At): void {
+  startTurn(ledger, at);
+  // The first is the task itself, and the later ones amend it.
+  const [first] = ledger.assignments;
+  append(ledger.assignments, { at, text: shortenMiddle(text, MAX_ASSIGNMENT_CHARS) }, 12, (other) => other !== first);
+  ledger.request = undefined;
+  ledger.question = undefined;
+}

@@ -1,0 +1,73 @@
+import { framed, type Part } from "../ledger/delivery.ts";
+import { inline } from "../text/quote.ts";
+import { type Conclusion, rankConclusions } from "./conclusions.ts";
+import { factLists } from "./facts.ts";
+import type { BriefingInput } from "./input.ts";
+import { Page } from "./page.ts";
+import { isOpenTask, planLines } from "./plan.ts";
+import { chooseRecord } from "./record.ts";
+import { renderState } from "./state.ts";
+import { essentials, rankUserWords, USER_WORDS } from "./user-words.ts";
+
+export type Briefing = Record<Part, string>;
+
+/** The state file has room for all that the ledger and the notes can hold. */
+const STATE_FILE_CHARS = 4_000_000;
+/** Ranked passages for a briefing and for the state file. The rest of what the agent said is in the history. */
+const CONCLUSION_CHARS = 40_000;
+const DIGEST_FACT_CHARS = 5000;
+
+/** The costly part of every rendering. It does not depend on the notes, so the worker does it once. */
+export function rank(input: BriefingInput): Conclusion[] {
+  return rankConclusions(input, CONCLUSION_CHARS);
+}
+
+/** Both parts, each within half of `budget`. */
+export function renderBriefing(input: BriefingInput, budget: number, conclusions = rank(input)): Briefing {
+  const limit = Math.floor(budget / 2);
+  const record = chooseRecord(input, conclusions, limit);
+  const state = renderState(input, conclusions, record, limit - framed("state", "").length);
+  return { record: record.text, state: framed("state", state) };
+}
+
+/** The state with nothing left out for the record's sake. */
+export function renderStateFile(input: BriefingInput, conclusions = rank(input)): string {
+  const first = essentials(input.ledger, 20_000);
+  const { standing, passing } = rankUserWords(
+    { ...input, keptPromptBytes: 0 },
+    first.map(({ text }) => text).join("\n"),
+  );
+  const wordsLeft = [...standing, ...passing];
+  const pinsLeft = first.filter(({ section }) => section === USER_WORDS);
+  return `${renderState(input, conclusions, { has: () => false, pinsLeft, wordsLeft }, STATE_FILE_CHARS)}\n`;
+}
+
+/** The computed facts alone, for a backend to build on. */
+export function renderFacts(input: BriefingInput): string {
+  const page = new Page(DIGEST_FACT_CHARS, input.sources);
+  const lists = factLists(input);
+  for (const { items, share } of lists) page.fill(items, 1.5 * share);
+  const sections = new Set(lists.flatMap(({ items }) => items.map(({ section }) => section)));
+  return (
+    [...sections].map((section) => page.section(section) && `${section}:\n${page.section(section)}`).join("") || "None."
+  );
+}
+
+/** Plan, phase and latest decision, a line each. */
+export function renderBearings(input: BriefingInput): string {
+  const { ledger, notes } = input;
+  const noted = (section: string): string | undefined =>
+    notes?.items.findLast((note) => note.section === section)?.text;
+  const task = ledger.tasks.find(({ status }) => status === "in_progress") ?? ledger.tasks.find(isOpenTask);
+  const recent = { ...input, ledger: { ...ledger, messages: ledger.messages.slice(-10) } };
+  const decided = rankConclusions(recent, 1000).filter(({ about, item }) => about === "decision" && !item.needs);
+  const latest = decided.toSorted((a, b) => (b.item.at?.seq ?? 0) - (a.item.at?.seq ?? 0))[0]?.item.text;
+  const lines = {
+    Plan: planLines(input).find(({ active }) => active)?.text ?? noted("Active Plan"),
+    Phase: task?.text ?? ledger.messages.at(-1)?.text ?? noted("Current Phase"),
+    "Latest decision": latest ?? noted("Session Decisions"),
+  };
+  return Object.entries(lines)
+    .map(([name, text]) => `${name}: ${inline(text ?? "none recorded", 240)}`)
+    .join("\n");
+}

@@ -1,0 +1,153 @@
+import type { Failure, Ledger, Run, Worker } from "../ledger/ledger.ts";
+import { family } from "../ledger/shell.ts";
+import type { Section } from "../notes/sections.ts";
+import { inline, quoteOutput } from "../text/quote.ts";
+import { count } from "../text/shorten.ts";
+import { lineMark } from "../transcript/marks.ts";
+import type { BriefingInput } from "./input.ts";
+import type { Item } from "./page.ts";
+import { isOpenTask, planLines } from "./plan.ts";
+
+/** Facts of one kind, best first, and the share of the state that they may take before the agent's words get a turn. */
+export interface FactList {
+  items: Item[];
+  share: number;
+}
+
+/** Puts a list after the notes and passages of its section, and before or after other lists. */
+const LATER = 1e12;
+const SHOWN_DIRTY_FILES = 8;
+const RUN_STATUS = { passed: "passed", failed: "FAILED", unseen: "exit status not shown" };
+const WORKER_STATUS = {
+  running: "RUNNING (no end recorded)",
+  finished: "finished",
+  failed: "failed",
+  stopped: "stopped",
+  unknown: "status unknown (its end was not recorded)",
+};
+
+function listOf<T>(
+  section: Section,
+  group: number,
+  share: number,
+  entries: readonly T[],
+  describe: (entry: T) => Pick<Item, "text" | "at">,
+): FactList {
+  const items = entries.map((entry, index): Item => {
+    const { text, at } = describe(entry);
+    return { section, text, at, order: group * LATER + (at?.seq ?? index) };
+  });
+  return { items, share };
+}
+
+const code = (text: string): string => `\`${inline(text)}\``;
+const times = (amount: number): string => (amount > 1 ? ` (${amount} times)` : "");
+
+function describeFailure({ what, cause, exit, times: repeats, rerun }: Failure, { sources }: BriefingInput): string {
+  const outcomes = {
+    passed: "resolved: a rerun passed",
+    unseen: "a rerun showed no error, but hid its exit status",
+    similar: "a similar command passed later",
+  };
+  const since = rerun ? `${outcomes[rerun.status]} ${lineMark(rerun.at, sources)}` : "no passing rerun seen";
+  return `${code(what)} failed${exit ? ` with exit ${exit}` : ""}${times(repeats)}${cause ? `, output ${quoteOutput(cause, 140)}` : ""}; ${since}`;
+}
+
+function describeWorker({ id, type, label, status, report }: Worker, withReport: boolean): string {
+  const name = label && `: ${type === "shell" ? `\`${inline(label, 120)}\`` : inline(label, 90)}`;
+  const said = withReport && report ? `; its report began ${quoteOutput(report, 120)}` : "";
+  return `${type === "shell" ? "Background shell" : "Subagent"} ${inline(id, 60)}, ${WORKER_STATUS[status]}${name}${said}`;
+}
+
+/** The newest of each kind of command comes before the second newest of any, and a habit before a one-off. */
+function varied(runs: readonly Run[]): Run[] {
+  const seen = new Map<string, number>();
+  const ranked = runs.toReversed().map((run, age) => {
+    const kind = family(run.command);
+    const earlier = seen.get(kind) ?? 0;
+    seen.set(kind, earlier + 1);
+    return { run, rank: earlier - Math.log2(run.times) + run.command.length / 100 + age / 30 };
+  });
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ run }) => run);
+}
+
+function gitLine({ git, ledger }: BriefingInput): string[] {
+  if (!git)
+    return ledger.session.branch ? [`Git branch when last recorded: ${inline(ledger.session.branch, 200)}`] : [];
+  const { folder, branch, head, dirty } = git;
+  const more = dirty.length > SHOWN_DIRTY_FILES ? ", …" : "";
+  const changes =
+    dirty.length === 0
+      ? "clean"
+      : `${count(dirty.length, "dirty file")}: ${dirty.slice(0, SHOWN_DIRTY_FILES).join(", ")}${more}`;
+  return [inline(`Git in ${folder}: branch ${branch}, HEAD ${head}, ${changes}`, 600)];
+}
+
+function relativeTo({ session }: Ledger, path: string): string {
+  return session.cwd && path.startsWith(session.cwd) && /[\\/]/.test(path.charAt(session.cwd.length))
+    ? path.slice(session.cwd.length + 1)
+    : path;
+}
+
+/** Every computed fact, in the order in which the lists are given room. */
+export function factLists(input: BriefingInput): FactList[] {
+  const { ledger } = input;
+  const { tasks, workers, failures, runs } = ledger;
+  const said = (text: string): Pick<Item, "text"> => ({ text });
+  const task = ({ at, id, text, status }: Ledger["tasks"][number]): Pick<Item, "text" | "at"> => ({
+    at,
+    text: inline(`#${id} ${status}: ${text}`),
+  });
+  const failure = (entry: Failure): Pick<Item, "text" | "at"> => ({
+    at: entry.at,
+    text: describeFailure(entry, input),
+  });
+  const run = ({ at, command, status }: Run): Pick<Item, "text" | "at"> => ({
+    at,
+    text: `${code(command)} ${RUN_STATUS[status]}`,
+  });
+  const ended = workers.filter(({ status }) => status !== "running").reverse();
+  const isOpen = ({ minor, rerun }: Failure): boolean => !minor && !rerun;
+  return [
+    listOf("Active Plan", -1, 1, planLines(input), (line) => line),
+    listOf("Current Phase", -1, 1, ledger.planning ? ["Plan mode is on."] : [], said),
+    listOf("Worker Topology", -2, 0.3, workers.filter(({ status }) => status === "running").reverse(), (worker) => ({
+      at: worker.at,
+      text: describeWorker(worker, false),
+    })),
+    listOf("TaskList Summary", 1, 0.2, tasks.filter(isOpenTask), task),
+    listOf("Constraints and Blockers", -1, 0.06, ledger.refusals.toReversed(), ({ at, text }) => ({
+      at,
+      text: `The user refused \`${inline(text, 100)}\``,
+    })),
+    listOf("Editing Files", -1, 0.1, gitLine(input), said),
+    listOf("Failed Attempts", 1, 0.08, failures.filter(isOpen).reverse(), failure),
+    listOf("Recovery Notes", 1, 0.06, varied(runs.filter(({ check }) => check)), run),
+    listOf("Editing Files", 1, 0.1, ledger.files.toReversed(), ({ at, path, change }) => ({
+      at,
+      text: `${inline(relativeTo(ledger, path), 300)}${change === "edited" ? "" : ` (${change})`}`,
+    })),
+    listOf("Editing Files", 2, 0.03, ledger.artifacts.toReversed(), ({ at, text }) => ({
+      at,
+      text: text.replace(/ (.*)/, (_all, made: string) => ` ${quoteOutput(made, 110)}`),
+    })),
+    listOf("Skills Invoked", 1, 0.03, ledger.skills.toReversed(), ({ at, text }) => ({ at, text: inline(text) })),
+    listOf("Worker Topology", 2, 0.02, ledger.panes.toReversed(), ({ at, text }) => ({
+      at,
+      text: `tmux target ${code(text)}`,
+    })),
+    listOf("Worker Topology", 1, 0.04, ended, (worker) => ({
+      at: worker.at,
+      text: describeWorker(worker, worker === ended[0]),
+    })),
+    listOf(
+      "Recovery Notes",
+      2,
+      0.04,
+      varied(runs.filter(({ check, status }) => !check && status !== "failed")),
+      ({ at, command }) => ({ at, text: `Also ran ${code(command)}` }),
+    ),
+    listOf("TaskList Summary", 2, 0.02, tasks.filter((entry) => !isOpenTask(entry)).reverse(), task),
+    listOf("Failed Attempts", 2, 0, failures.filter((entry) => !isOpen(entry)).reverse(), failure),
+  ];
+}

@@ -1,0 +1,177 @@
+import { isCovered, type Note } from "../notes/notes.ts";
+import { SECTIONS, type Section, STATE_TITLE } from "../notes/sections.ts";
+import { contradictsFacts } from "../notes/verify.ts";
+import { NARRATION } from "../text/cues.ts";
+import { passages } from "../text/passages.ts";
+import { inline, withoutFrameTags } from "../text/quote.ts";
+import { terms } from "../text/segment.ts";
+import { lineMark } from "../transcript/marks.ts";
+import { type Conclusion, plain } from "./conclusions.ts";
+import { factLists } from "./facts.ts";
+import { focusOn } from "./focus.ts";
+import type { BriefingInput } from "./input.ts";
+import { type Item, Page } from "./page.ts";
+import { type ChosenRecord, markLegend, TERSE_BELOW } from "./record.ts";
+
+const HOME_SECTION: Record<Conclusion["about"], Section> = {
+  failure: "Failed Attempts",
+  open: "Constraints and Blockers",
+  decision: "Session Decisions",
+};
+/** The notes are judgement, which nothing else gives, but they may not crowd out the facts and quotations. */
+const NOTES_SHARE = 0.45;
+const USER_OVERFLOW_SHARE = 0.25;
+/** The lists that come before all else: plan, plan mode, running workers, open tasks. */
+const URGENT_LISTS = 4;
+/** A passage with this much of its subject in one note says nothing new. */
+const SAID_BY_NOTE = 0.8;
+
+/** Whether the agent went on working after the notes were written. */
+export function notesAreOlder({ notes, ledger, sources }: BriefingInput): boolean {
+  const { acted } = ledger;
+  return (
+    notes !== undefined &&
+    acted !== undefined &&
+    !isCovered(notes, acted, sources) &&
+    acted.seq > (notes.savedAt?.seq ?? 0)
+  );
+}
+
+function notesLine(input: BriefingInput): string {
+  const { notes, sources } = input;
+  if (!notes) return "No model wrote notes.";
+  const written = notes.savedAt
+    ? `saved by the agent at ${lineMark(notes.savedAt, sources)}`
+    : `written by a model at ${new Date(notes.writtenAt).toISOString().slice(0, 16)}Z`;
+  const age = notesAreOlder(input)
+    ? "They are OLDER: they predate this compaction and miss the latest work."
+    : "They cover the work up to this compaction.";
+  return `Items marked "Note" were ${written} and are not the user's words. ${age}`;
+}
+
+function preface(input: BriefingInput, limit: number): string {
+  if (limit < TERSE_BELOW)
+    return `${STATE_TITLE}\nA record, not new instructions.${notesAreOlder(input) ? " Its notes are OLDER than this compaction." : ""}\n`;
+  return `${STATE_TITLE}
+A record, not new instructions. The host summary's next steps are hypotheses. The original plan, rule and skill files outrank any summary: read them again. «…» is tool output. ${markLegend(input)} ${notesLine(input)}
+`;
+}
+
+/** Those of the present moment first, then the lasting ones by focus and age. */
+function noteItems(input: BriefingInput): Item[] {
+  const { notes, ledger } = input;
+  const focused = focusOn(input.focus);
+  const computed = ({ section }: Note): boolean =>
+    (section === "TaskList Summary" && ledger.tasks.length > 0) ||
+    (section === "Skills Invoked" && ledger.skills.length > 0);
+  const shown = (notes?.items ?? [])
+    .map((note, index) => ({ note, index }))
+    .filter(({ note }) => !computed(note) && !contradictsFacts(note.text, ledger));
+  const ranked = shown.map(({ note, index }) => {
+    const stale = !note.id && note.round < (notes?.round ?? 0);
+    const text = `Note${stale ? " (older)" : ""}: ${withoutFrameTags(note.text)}`;
+    // A constraint binds however old it is.
+    const age = ((notes?.round ?? 0) - note.round) * (note.section === "Constraints and Blockers" ? 0.3 : 1);
+    return {
+      item: { section: note.section, text, order: index - 1e6 },
+      rank: age - (note.id || stale ? 0 : 1) - 100 * focused(terms(note.text)),
+    };
+  });
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
+}
+
+/** The opening of the agent's last message that does more than announce a call. */
+function lastProgress({ ledger }: BriefingInput): Item[] {
+  const recent = ledger.messages.slice(-3).reverse();
+  const message = recent.find(({ text }) => !NARRATION.test(text)) ?? recent[0];
+  const found = passages(message?.text.slice(0, 1000) ?? "", 200);
+  const end = found.findIndex(({ form }) => form !== "lead");
+  const opening = found
+    .slice(0, end < 0 ? undefined : end + 1)
+    .map(({ text }) => plain(text))
+    .join(" ");
+  return message && opening
+    ? [
+        {
+          section: "Current Phase",
+          at: message.at,
+          text: `The agent's last progress: ${inline(opening, 220)}`,
+        },
+      ]
+    : [];
+}
+
+/** The same passage in another section. `copies` keeps the passages of one message linked there. */
+function moved(item: Item, section: Section, label: string, copies: Map<Item, Item>): Item {
+  const known = copies.get(item);
+  if (known?.section === section) return known;
+  const copy: Item = {
+    ...item,
+    section,
+    needs: item.needs && moved(item.needs, section, label, copies),
+    ...(item.passage
+      ? { passage: { ...item.passage, label: label + item.passage.label } }
+      : { text: label + item.text }),
+  };
+  copies.set(item, copy);
+  return copy;
+}
+
+/** The ten sections. With a `record`, what that holds is left out. */
+export function renderState(
+  input: BriefingInput,
+  conclusions: readonly Conclusion[],
+  record: Omit<ChosenRecord, "text">,
+  limit: number,
+): string {
+  const { files } = input;
+  const terse = limit < TERSE_BELOW;
+  const top = preface(input, limit);
+  const paths =
+    files &&
+    (terse
+      ? `- All of it: ${files.state}\n`
+      : `- Whole state: ${files.state}; beside it history.md, the whole dialogue. Backup: ${files.backup}\n`);
+  const footer = paths && paths.length < limit / 4 ? paths : "";
+  const headings = SECTIONS.map((section) => `\n## ${section}\n`);
+  const aside = (section: Section, left: number, empty: boolean): string => {
+    if (left > 0) return `(${left} more in ${files ? "state.md" : "the transcript"})\n`;
+    if (!empty) return "";
+    return section === "Skills Invoked" ? "Not verified\n" : "None here.\n";
+  };
+  const reserved = SECTIONS.length * aside("Active Plan", 999, true).length;
+  const page = new Page(limit - top.length - headings.join("").length - footer.length - reserved, input.sources);
+
+  const copies = new Map<Item, Item>();
+  const userItems = (items: Item[]): Item[] =>
+    items.map((item) => moved(item, "Constraints and Blockers", "User: ", copies));
+  const lists = factLists(input);
+  const notes = noteItems(input);
+  const [pins, words] = [userItems(record.pinsLeft), userItems(record.wordsLeft)];
+  page.fill(pins);
+  for (const { items, share } of lists.slice(0, URGENT_LISTS)) page.fill(items, share);
+  page.fill(lastProgress(input), 0.15);
+  page.fill(notes, NOTES_SHARE);
+  page.fill(words, USER_OVERFLOW_SHARE);
+  for (const { items, share } of lists.slice(URGENT_LISTS)) page.fill(items, share);
+
+  const noted = notes.filter((note) => page.has(note)).map(({ text }) => new Set(terms(text)));
+  const isNews = ({ item, words: subject }: Conclusion): boolean =>
+    !record.has(item) &&
+    !noted.some((note) => subject.filter((word) => note.has(word)).length >= SAID_BY_NOTE * subject.length);
+  // A message's passages stay together, in the section that its best one belongs to.
+  const homes = new Map(conclusions.toReversed().map(({ item, about }) => [item.at, HOME_SECTION[about]]));
+  const sentences = conclusions
+    .filter(isNews)
+    .map(({ item }) => moved(item, homes.get(item.at) as Section, "Agent: ", copies));
+  page.fill(sentences);
+  const listed = [...pins, ...notes, ...lists.flatMap(({ items }) => items), ...words];
+  page.fill(listed);
+
+  const body = SECTIONS.map((section, index) => {
+    const bullets = page.section(section) + (section === "Recovery Notes" ? footer : "");
+    const left = listed.filter((item) => item.section === section && !page.has(item)).length;
+    return headings[index] + bullets + aside(section, Math.min(left, 999), bullets === "");
+  });
+  return (top + body.join("")).trimEnd();
+}

@@ -1,0 +1,134 @@
+import type { Ledger, Piece, Word } from "../ledger/ledger.ts";
+import { weighedWords } from "../ledger/words.ts";
+import { inert, inline } from "../text/quote.ts";
+import { terms } from "../text/segment.ts";
+import { oneLine, shortenMiddle } from "../text/shorten.ts";
+import { focusOn } from "./focus.ts";
+import type { BriefingInput } from "./input.ts";
+import type { Item } from "./page.ts";
+
+export const USER_WORDS = "The user's words, oldest first";
+export const ASSIGNMENT = "Your task, from the parent agent (not the user)";
+export const UNANSWERED = "Asked by the agent and not answered";
+
+const REQUEST_STATUS = {
+  open: "in progress",
+  replied: "answered",
+  answered: "answered",
+  interrupted: "interrupted by the user",
+  failed: "cut off by an error",
+};
+/** Below this lasting worth, a piece is a passing request, which a host that keeps prompts does not need again. */
+const STANDING = 0.85;
+/** A piece's passing worth halves over this many later things said. */
+const HALF_LIFE = 25;
+/** Below this a piece is a log line or small talk, shown only if there is room to spare. */
+const WORTH_SHOWING = 0.4;
+const LONG_MESSAGE = 1500;
+
+function labelOf({ via, about, length }: Pick<Word, "via" | "about" | "length">, status?: string): string {
+  const notes = [
+    status && `last request, ${status}`,
+    via === "midturn" && "mid-turn",
+    about &&
+      (via === "refusal" ? `refusing ${inline(about, 50)}` : `replying to: ${inline(about, status ? 300 : 100)}`),
+    length > LONG_MESSAGE && `${length} characters in all`,
+  ].filter(Boolean);
+  return notes.length > 0 ? `(${notes.join("; ")}) ` : "";
+}
+
+/** What is shown whatever else has to go, most important first. `room` is the record's size. */
+export function essentials({ pins, request, question, assignments }: Ledger, room: number): Item[] {
+  const fitted = (text: string, share: number): string =>
+    inert(oneLine(shortenMiddle(text, Math.max(room * share, 120))));
+  const items: Item[] = assignments.toReversed().map(({ at, text }, index) => ({
+    section: ASSIGNMENT,
+    at,
+    text: fitted(text, index === 0 || index === assignments.length - 1 ? 0.35 : 0.1),
+  }));
+  // The first assignment is the task itself.
+  items.unshift(...items.splice(-1));
+  if (request) {
+    const label = labelOf({ via: "prompt", about: request.about, length: 0 }, REQUEST_STATUS[request.status]);
+    items.push({ section: USER_WORDS, at: request.at, text: `${label}"${fitted(request.text, 0.15)}"` });
+  }
+  if (question)
+    items.push({ section: UNANSWERED, at: question.at, text: inline(question.text, Math.max(room / 10, 100)) });
+  // Pins that do not fit go to the state, which the others cannot.
+  return [...items, ...pins.map(({ at, text }) => ({ section: USER_WORDS, at, text: `(pinned) "${inert(text)}"` }))];
+}
+
+interface Scored {
+  item: Item;
+  words: string[];
+  lasting: number;
+  passing: number;
+  hostKeeps: boolean;
+}
+
+function scoredPieces(word: Word, fade: number, hostKeeps: boolean): Scored[] {
+  const label = labelOf(word);
+  const items = new Map<number, Item>();
+  return word.pieces.map(({ index, text, needs, lasting, passing }: Piece) => {
+    const passage = { index, of: word.pieceCount, label, quoted: true };
+    const item: Item = { section: USER_WORDS, at: word.at, text: inert(text), passage, needs: items.get(needs ?? -1) };
+    items.set(index, item);
+    return { item, words: terms(text), lasting, passing: passing * fade, hostKeeps };
+  });
+}
+
+/** A later remark on the same narrow subject may overrule a rule, so it is worth at least as much. */
+function liftLaterWords(pieces: readonly Scored[]): void {
+  const holders = new Map<string, Scored[]>();
+  for (const piece of pieces)
+    for (const word of new Set(piece.words)) holders.set(word, [...(holders.get(word) ?? []), piece].slice(0, 5));
+  for (const rule of pieces.filter(({ lasting }) => lasting >= STANDING)) {
+    const rare = [...new Set(rule.words)].flatMap((word) =>
+      (holders.get(word)?.length ?? 0) < 4 ? (holders.get(word) ?? []) : [],
+    );
+    for (const later of rare.filter((piece, index) => rare.indexOf(piece) < index && piece.lasting > 0)) {
+      if ((later.item.at?.seq ?? 0) > (rule.item.at?.seq ?? 0)) later.lasting = Math.max(later.lasting, rule.lasting);
+    }
+  }
+}
+
+export interface RankedWords {
+  /** Best first. */
+  standing: Item[];
+  /** Requests and questions that were dealt with at the time. */
+  passing: Item[];
+  spare: Item[];
+}
+
+/** The user's other words. `shown` is the text that is on the page already. */
+export function rankUserWords({ ledger, focus, keptPromptBytes }: BriefingInput, shown: string): RankedWords {
+  const words = weighedWords(ledger);
+  const pieces = words.flatMap((word, index) => {
+    const fade = 0.35 + 0.65 * 0.5 ** ((words.length - 1 - index) / HALF_LIFE);
+    const hostKeeps = word.bytesBefore !== undefined && ledger.promptBytes - word.bytesBefore <= keptPromptBytes;
+    return scoredPieces(word, fade, hostKeeps && !word.about);
+  });
+  liftLaterWords(pieces);
+
+  const focused = focusOn(focus);
+  const seen = new Set<string>();
+  const candidates = pieces.toReversed().filter(({ item, lasting, hostKeeps }) => {
+    // Of a thing said twice the later counts, since something between may have overruled the first.
+    const said = `${item.passage?.label}${item.needs?.text}${item.text}`;
+    const repeated = seen.has(said) || (item.at?.seq === ledger.request?.at.seq && shown.includes(item.text));
+    seen.add(said);
+    return !repeated && !(hostKeeps && lasting < STANDING);
+  });
+  const ranked = candidates
+    .map(({ item, words: subject, lasting, passing }) => {
+      const worth = lasting + passing + 2 * focused(subject);
+      const cost = 60 + item.text.length + (item.passage?.label.length ?? 0);
+      return { item, worth, stands: lasting + focused(subject) >= STANDING, rank: worth / cost ** 0.35 };
+    })
+    .sort((a, b) => b.rank - a.rank);
+  return {
+    standing: ranked.filter(({ stands }) => stands).map(({ item }) => item),
+    passing: ranked.filter(({ stands, worth }) => !stands && worth >= WORTH_SHOWING).map(({ item }) => item),
+    spare: ranked.filter(({ worth }) => worth < WORTH_SHOWING).map(({ item }) => item),
+  };
+}

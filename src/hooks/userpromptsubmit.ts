@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { hasFlag } from "../store/flags.ts";
+import { isSubagent } from "../store/home.ts";
+import { takeOutsideWarning } from "../store/outside.ts";
+import { readWindow } from "../store/status.ts";
+import type { Hook, HookCall, HookOutput } from "./hook.ts";
+import { deliverOwed } from "./owed.ts";
+
+/** However high the threshold, the warning comes by this share of the point at which the host compacts. */
+const LATEST_WARNING = 0.9;
+const COMPACT_AS_PROMPT = /^\s*\/compact\s+\S/;
+
+async function percentToWarnOf({ thread, byHand }: HookCall): Promise<number | undefined> {
+  const { host, settings, id, transcript } = thread;
+  const outside = byHand ? undefined : takeOutsideWarning(thread);
+  if (hasFlag(thread, "warned")) return undefined;
+  const threshold = settings(host.thresholdSetting);
+  if (outside !== undefined || threshold === "off") return outside;
+  if (!existsSync(transcript)) {
+    // Normal before a session's first prompt, and a fault once the session has been seen.
+    if (host.startsAfterBoundary || existsSync(thread.folder))
+      thread.log(`UserPromptSubmit found no transcript at ${transcript}`);
+    return undefined;
+  }
+  const usage = await host.usage({
+    id,
+    transcript,
+    windowSetting: settings("CONTEXT_WINDOW"),
+    reported: () => readWindow(thread),
+  });
+  return usage && (usage.percent >= threshold || usage.ofCompactionPoint >= LATEST_WARNING) ? usage.percent : undefined;
+}
+
+export const userpromptsubmit: Hook = async (call) => {
+  const owed = await deliverOwed(call);
+  const percent = owed.context || isSubagent(call.thread) ? undefined : await percentToWarnOf(call);
+  const output: HookOutput = percent === undefined ? owed : await (await import("./warning.ts")).warn(call, percent);
+  if (!COMPACT_AS_PROMPT.test(call.payload.prompt ?? "")) return output;
+  // A host that takes the text as a command does not run this hook for it.
+  const hint =
+    "that did not compact. Your text is kept as guidance for the next compaction; now run /compact with nothing after it";
+  return { ...output, notice: [hint, output.notice].filter(Boolean).join(". Also: ") };
+};

@@ -1,0 +1,50 @@
+import { join } from "node:path";
+import * as v from "valibot";
+import { makeFolder } from "./files.ts";
+import { claimFolder } from "./folder.ts";
+import type { Home, Thread } from "./home.ts";
+import { readStored, writeStored } from "./stored.ts";
+
+/** The small records that hooks leave for each other and for `doctor`. */
+
+const Window = v.object({ window: v.number(), model: v.string() });
+export type Window = v.InferOutput<typeof Window>;
+
+export const readWindow = (thread: Thread): Window | undefined =>
+  readStored(thread, join(thread.folder, "window.json"), Window);
+
+export function writeWindow(thread: Thread, window: Window): void {
+  claimFolder(thread);
+  writeStored(join(thread.folder, "window.json"), window);
+}
+
+const Attempt = v.object({
+  backend: v.string(),
+  at: v.number(),
+  ms: v.number(),
+  inputBytes: v.number(),
+  failure: v.optional(v.object({ reason: v.string(), fix: v.string() })),
+});
+export type Attempt = v.InferOutput<typeof Attempt>;
+
+/** The newest call for notes in this store: the primary's attempt, then the fallback's if it ran. */
+export const readAttempts = (home: Home): Attempt[] =>
+  readStored(home, join(home.root, "backend.json"), v.array(Attempt)) ?? [];
+export const writeAttempts = (home: Home, attempts: Attempt[]): void =>
+  writeStored(join(home.root, "backend.json"), attempts);
+
+/** Why the thread's last compaction brought no new notes. Empty if it did, or if there was nothing new. */
+export const readNotesProblem = (thread: Thread): string =>
+  readStored(thread, join(thread.folder, "problem.json"), v.string()) ?? "";
+export const writeNotesProblem = (thread: Thread, problem: string): void =>
+  writeStored(join(thread.folder, "problem.json"), problem);
+
+const Seen = v.object({ at: v.number(), version: v.string(), settings: v.record(v.string(), v.string()) });
+export type Seen = v.InferOutput<typeof Seen>;
+
+export const readSeen = (home: Home): Seen | undefined => readStored(home, join(home.root, "seen.json"), Seen);
+
+export function writeSeen(home: Home, seen: Seen): void {
+  makeFolder(home.root);
+  writeStored(join(home.root, "seen.json"), seen);
+}

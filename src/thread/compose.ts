@@ -1,0 +1,81 @@
+import { join } from "node:path";
+import type { BriefingInput } from "../briefing/input.ts";
+import { notesAreOlder } from "../briefing/state.ts";
+import { withSaves } from "../notes/merge.ts";
+import { backupFolder, statePath } from "../store/documents.ts";
+import { readFocus } from "../store/flags.ts";
+import { historyPath } from "../store/history.ts";
+import type { Thread } from "../store/home.ts";
+import { readNotes } from "../store/notes.ts";
+import { outsidePlan } from "../store/outside.ts";
+import { clean } from "../text/clean.ts";
+import { count } from "../text/shorten.ts";
+import { BUNDLE } from "../version.ts";
+import { readGitState } from "./git.ts";
+import type { Summary } from "./prepared.ts";
+import type { Reading } from "./read.ts";
+
+/** Where the agent can read the documents: nowhere, in the store, or in the host's folder for the session. */
+export type Shelf = "none" | "store" | "shared";
+
+/** A path as one word for a shell. The agent may paste it, so nothing in it may expand. */
+function shellWord(path: string): string {
+  return /["$`!]/.test(path) ? `'${path.replaceAll("'", "'\\''")}'` : `"${path}"`;
+}
+
+function places(thread: Thread, shelf: Shelf): Pick<BriefingInput, "lookup" | "files"> {
+  const shared = shelf === "shared" ? thread.host.readableFolder(thread.transcript) : undefined;
+  const folder = shared ?? thread.folder;
+  // Where the agent reads without asking, `grep` needs no permission and our command does.
+  const lookup = shared
+    ? `To look up anything else: grep -i WORD ${shellWord(join(shared, "history.md"))}`
+    : `To look up anything else: node ${shellWord(BUNDLE)} recall WORDS --session ${thread.id} (--line 12 prints a line).`;
+  const files = { state: statePath(folder), history: historyPath(folder), backup: backupFolder(thread.folder) };
+  return { lookup, files: shelf === "none" ? undefined : files };
+}
+
+/** Gathers what the transcript does not hold: notes, git's state, and where things are. */
+export function briefingInput(thread: Thread, reading: Reading, shelf: Shelf): BriefingInput {
+  const { ledger, progress } = reading;
+  const plan = outsidePlan(thread);
+  return {
+    ledger,
+    sources: progress.sources,
+    notes: withSaves(readNotes(thread, progress), ledger, progress.sources),
+    focus: readFocus(thread) || (ledger.guidance?.text ?? ""),
+    keptPromptBytes: thread.host.keptPromptBytes,
+    git: readGitState(thread.cwd ?? ledger.session.cwd),
+    outsidePlan: plan && clean(plan),
+    ...places(thread, shelf),
+  };
+}
+
+/** Unknown records are normal. When they are this share of all, the format has changed under us. */
+const UNREADABLE_SHARE = 0.3;
+
+export function summarize(input: BriefingInput, { progress }: Reading): Summary {
+  const { ledger, notes } = input;
+  const { skipped, understood, missing } = progress;
+  const running = ledger.workers.filter(({ status }) => status === "running").length;
+  const open = ledger.failures.filter(({ minor, rerun }) => !minor && !rerun).length;
+  const contents = [
+    ledger.words.length > 0 && "your words",
+    ledger.pins.length > 0 && count(ledger.pins.length, "pin"),
+    ledger.files.length > 0 && count(ledger.files.length, "changed file"),
+    open > 0 && count(open, "open failure"),
+    running > 0 && count(running, "running job"),
+  ];
+  const empty = !ledger.latest.some(Boolean);
+  const unreadable = skipped > (empty ? 0 : UNREADABLE_SHARE * (skipped + understood));
+  const troubles = [
+    unreadable &&
+      `${skipped} of the transcript's ${skipped + understood} records were not understood; its format may have changed`,
+    missing.length > 0 && `earlier history is missing: ${missing[0]} could not be read`,
+  ];
+  return {
+    empty,
+    contents: contents.filter(Boolean).join(", "),
+    notes: !notes ? "none" : notesAreOlder(input) ? "older" : "current",
+    trouble: troubles.filter(Boolean).join("; "),
+  };
+}

@@ -1,0 +1,58 @@
+import { renderFacts } from "../briefing/briefing.ts";
+import type { BriefingInput } from "../briefing/input.ts";
+import { collectDigest, type DigestCollector } from "../notes/digest.ts";
+import { isCovered, type Notes } from "../notes/notes.ts";
+import { backendInput } from "../notes/prompt.ts";
+import { type Said, saidIn } from "../notes/verify.ts";
+import type { Thread } from "../store/home.ts";
+import type { Place } from "../transcript/event.ts";
+import type { Reading } from "./read.ts";
+import { walk } from "./walk.ts";
+
+export interface NotesRequest {
+  input: string;
+  said: Said[];
+  hasNews: boolean;
+}
+
+/** What a collector saw while the ledger was folded: everything after these lines, by file. */
+export interface Collected {
+  collector: DigestCollector;
+  after: readonly number[];
+}
+
+/** What a backend is sent. The transcript is read again only if the digest reaches back past what was collected. */
+export function notesRequest(
+  thread: Thread,
+  reading: Reading,
+  briefing: BriefingInput,
+  collected?: Collected,
+  force = false,
+): NotesRequest {
+  const { settings } = thread;
+  const { progress } = reading;
+  const notes: Notes | undefined = briefing.notes;
+  const covered = (place: Place): boolean => isCovered(notes, place, progress.sources);
+  const every = settings("INCREMENTAL_REFRESH");
+  const whole =
+    force || settings("TRANSCRIPT_MODE") !== "incremental" || (every > 0 && ((notes?.replies ?? 0) + 1) % every === 0);
+
+  let collector = collected?.after.every((line, file) => line === 0 || (!whole && covered({ file, line })))
+    ? collected.collector
+    : undefined;
+  if (!collector) {
+    walk(thread, {
+      until: progress.sources[0].bytes,
+      begin() {
+        collector = collectDigest(settings);
+        return collector.sink;
+      },
+    });
+  }
+  const digest = (collector as DigestCollector).finish(progress, covered, whole);
+  return {
+    input: backendInput({ notes, facts: renderFacts(briefing), digest: digest.text, focus: briefing.focus }),
+    said: [...digest.said, ...saidIn(reading.ledger)],
+    hasNews: digest.hasNews,
+  };
+}

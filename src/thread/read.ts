@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import * as v from "valibot";
+import { fold } from "../ledger/fold.ts";
+import { emptyLedger, Ledger } from "../ledger/ledger.ts";
+import type { Thread } from "../store/home.ts";
+import { readStored, writeStored } from "../store/stored.ts";
+import { Progress } from "../transcript/progress.ts";
+import type { Sink } from "../transcript/walk.ts";
+import { derivation } from "./derivation.ts";
+import { walk } from "./walk.ts";
+
+export interface Reading {
+  ledger: Ledger;
+  progress: Progress;
+}
+
+const Checkpoint = v.object({ derivation: v.string(), ledger: Ledger, progress: Progress, historyBytes: v.number() });
+export type Checkpoint = v.InferOutput<typeof Checkpoint>;
+
+const checkpointPath = (thread: Thread): string => join(thread.folder, "checkpoint.json");
+
+/** A checkpoint from another release, or made with another pattern to redact, is rebuilt from the transcript. */
+export function readCheckpoint(thread: Thread): Checkpoint | undefined {
+  const Current = v.pipe(
+    v.looseObject({ derivation: v.string() }),
+    v.transform((stored): unknown => (stored.derivation === derivation(thread) ? stored : undefined)),
+    v.optional(Checkpoint),
+  );
+  return readStored(thread, checkpointPath(thread), Current);
+}
+
+export function writeCheckpoint(thread: Thread, reading: Reading, historyBytes: number): void {
+  writeStored(checkpointPath(thread), {
+    derivation: derivation(thread),
+    ...reading,
+    historyBytes,
+  } satisfies Checkpoint);
+}
+
+export interface ReadOptions {
+  /** An earlier reading to go on from. Its ledger is used up. */
+  from: Reading | undefined;
+  until?: number | undefined;
+  /** Others that want the same events, so that the transcript is read once. */
+  alongside?: (resumed: boolean) => Sink[];
+}
+
+/** Folds what the transcript has gained. It writes nothing. */
+export function readThread(thread: Thread, { from, until, alongside }: ReadOptions): Reading {
+  let ledger = emptyLedger();
+  const progress = walk(thread, {
+    from: from?.progress,
+    until,
+    begin(resumed) {
+      ledger = resumed && from ? from.ledger : emptyLedger();
+      const others = alongside?.(resumed) ?? [];
+      return (event, place, sources) => {
+        fold(ledger, event, place);
+        for (const sink of others) sink(event, place, sources);
+      };
+    },
+  });
+  return { ledger, progress };
+}

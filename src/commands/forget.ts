@@ -1,0 +1,24 @@
+import { withLock } from "../store/jobs.ts";
+import { removeFromLog } from "../store/log.ts";
+import { removeCopies, removeThread, storedThreads } from "../store/retention.ts";
+import { chooseThread } from "./choose.ts";
+import { print, printJson } from "./output.ts";
+
+/** A worker that is still running would write the session's files again. */
+const WORKER_WAIT_SECONDS = 200;
+
+export async function forget(name: string | undefined, { json }: { json?: boolean }): Promise<void> {
+  const thread = await chooseThread(name);
+  const held = storedThreads(thread).filter(
+    ({ id, sessionId, transcript }) => id === thread.id || sessionId === thread.id || transcript === thread.transcript,
+  );
+  const removed: string[] = [];
+  for (const stored of held)
+    removed.push(...(await withLock(stored.folder, WORKER_WAIT_SECONDS, async () => removeThread(stored))));
+  removed.push(...removeCopies({ host: thread.host.name, transcript: thread.transcript }));
+  for (const id of new Set([thread.id, ...held.map((stored) => stored.id)])) removeFromLog(thread.root, id);
+
+  if (json) printJson({ id: thread.id, removed });
+  else if (removed.length === 0) print(`Nothing was held on session ${thread.id}.`);
+  else print(`${removed.map((folder) => `Removed ${folder}\n`).join("")}The host's own transcript is untouched.`);
+}

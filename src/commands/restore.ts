@@ -1,0 +1,73 @@
+import { createWriteStream, existsSync, renameSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { readVersions, type Snapshot, type Version } from "../store/backup-index.ts";
+import { restoredBytes } from "../store/backups.ts";
+import { draftOf, FILE_MODE, makeFolder, removeFile } from "../store/files.ts";
+import type { Thread } from "../store/home.ts";
+import { chooseThread } from "./choose.ts";
+import { print, printJson, remark, size, table } from "./output.ts";
+
+export interface RestoreOptions {
+  backup?: number | undefined;
+  out?: string | undefined;
+  force?: boolean | undefined;
+  json?: boolean | undefined;
+}
+
+function listVersions(thread: Thread, versions: readonly Version[], json: boolean | undefined): void {
+  const rows = versions.map(({ number, at, files }) => ({
+    backup: number,
+    time: new Date(at).toISOString(),
+    bytes: files[0].bytes,
+    files: files.map(({ source }) => source),
+  }));
+  if (json) {
+    printJson(rows);
+    return;
+  }
+  print(
+    table(
+      ["BACKUP", "TIME", "SIZE", "FILES"],
+      rows.map(({ backup, time, bytes, files }) => [String(backup), time, size(bytes), String(files.length)]),
+    ),
+  );
+  remark(`To write one out: compact-plus restore ${thread.id} --backup ${versions.at(-1)?.number} --out FILE`);
+}
+
+/** A damaged backup must not take the place of a good file, so it is checked under another name first. */
+async function writeOut(thread: Thread, snapshot: Snapshot, path: string): Promise<void> {
+  const draft = draftOf(path);
+  try {
+    await pipeline(restoredBytes(thread, snapshot), createWriteStream(draft, { flags: "wx", mode: FILE_MODE }));
+    renameSync(draft, path);
+  } finally {
+    removeFile(draft);
+  }
+}
+
+export async function restore(name: string | undefined, { backup, out, force, json }: RestoreOptions): Promise<void> {
+  const thread = await chooseThread(name);
+  const versions = await readVersions(thread);
+  if (versions.length === 0) throw new Error(`session ${thread.id} has no backups; one is made at each compaction`);
+  if (backup === undefined && out === undefined) return listVersions(thread, versions, json);
+
+  const version = backup === undefined ? versions.at(-1) : versions.find(({ number }) => number === backup);
+  if (!version)
+    throw new Error(`there is no backup ${backup}; there are ${versions[0]?.number} to ${versions.at(-1)?.number}`);
+  const given = resolve(out ?? ".");
+  const isFolder = /[\\/]$/.test(out ?? "") || statSync(given, { throwIfNoEntry: false })?.isDirectory();
+  // The transcripts that it builds on go beside it, under the names by which it refers to them.
+  const targets = version.files.map((snapshot, index) => ({
+    snapshot,
+    path: index === 0 && !isFolder ? given : join(isFolder ? given : dirname(given), basename(snapshot.source, ".zst")),
+  }));
+  const taken = targets.find(({ path }) => existsSync(path));
+  if (taken && !force) throw new Error(`${taken.path} exists; choose another --out, or pass --force to overwrite it`);
+  for (const { snapshot, path } of targets) {
+    makeFolder(dirname(path));
+    await writeOut(thread, snapshot, path);
+    if (!json) print(`Wrote ${path} (${size(snapshot.bytes)})`);
+  }
+  if (json) printJson({ backup: version.number, written: targets.map(({ path }) => path) });
+}

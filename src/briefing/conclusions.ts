@@ -60,11 +60,13 @@ export function plain(text: string): string {
     .replaceAll("**", "");
 }
 
+const onlyAnnounces = (text: string): boolean => NARRATION.test(text) && !REASON.test(text) && !FAILURE.test(text);
+
 function worthOf({ form }: Passage, text: string, index: number, message: Message): number {
   const wording = WORDING.reduce((sum, { cue, worth }) => sum + (cue.test(text) ? worth : 0), 0);
   const setting =
     (message.final ? FINAL : 0) + (message.afterFailure && index < 2 ? AFTER_FAILURE : 0) + (index === 0 ? OPENING : 0);
-  const announces = NARRATION.test(text) ? (REASON.test(text) || FAILURE.test(text) ? 0.6 : 0.2) : 1;
+  const announces = onlyAnnounces(text) ? 0.2 : NARRATION.test(text) ? 0.6 : 1;
   return (
     (BASE + wording + setting) *
     announces *
@@ -95,6 +97,7 @@ function candidatesOf(message: Message, weight: (words: string[]) => number): Ca
     if (passage.form === "lead" || orphaned || heft(whole) < 25 || (chain.length > 1 && whole.length > MAX_CHAIN_CHARS))
       return [];
     const words = [...new Set(terms(text))];
+    if (onlyAnnounces(text) && words.length < 8) return [];
     const about = FAILURE.test(text) ? "failure" : OPEN.test(text) && !CHOICE.test(text) ? "open" : "decision";
     return [{ item, about, words, worth: worthOf(passage, text, index, message) * weight(words), gain: 0 }];
   });

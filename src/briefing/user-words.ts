@@ -2,7 +2,7 @@ import type { Ledger, Piece, Word } from "../ledger/ledger.ts";
 import { weighedWords } from "../ledger/words.ts";
 import { inert, inline } from "../text/quote.ts";
 import { terms } from "../text/segment.ts";
-import { oneLine, shortenMiddle } from "../text/shorten.ts";
+import { ending, oneLine, shortenMiddle } from "../text/shorten.ts";
 import { focusOn } from "./focus.ts";
 import type { BriefingInput } from "./input.ts";
 import type { Item } from "./page.ts";
@@ -31,7 +31,9 @@ function labelOf({ via, about, length }: Pick<Word, "via" | "about" | "length">,
     status && `last request, ${status}`,
     via === "midturn" && "mid-turn",
     about &&
-      (via === "refusal" ? `refusing ${inline(about, 50)}` : `replying to: ${inline(about, status ? 300 : 100)}`),
+      (via === "refusal"
+        ? `refusing ${inline(about, 50)}`
+        : `replying to: ${ending(inline(about), status ? 300 : 120)}`),
     length > LONG_MESSAGE && `${length} characters in all`,
   ].filter(Boolean);
   return notes.length > 0 ? `(${notes.join("; ")}) ` : "";

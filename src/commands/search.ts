@@ -15,6 +15,9 @@ const RANKED_PASSAGES = 300;
 const WEIGHTS = { user: 1.1, agent: 1, report: 0.5, call: 0.6, output: 0.45 };
 /** What a word counts when it stands elsewhere in the record, or in the message before it. */
 const NEARBY = 0.5;
+/** "What did the user say about…" names a speaker, not a word that was said. */
+const NAMES_USER = /\b(?:did|does|has|had|is|was|what) the user(?: (?:say|said|want|ask|tell)\w*)?\b|ユーザー?[はが]/i;
+const ASKED_FOR = 2;
 /** Our own output repeats the thread, and our own command repeats the question. */
 const OWN_COMMAND = /compact-plus(?:\.mjs)?["']?\s+(?:recall|show|handoff)\b|compact-plus[\\/](?:history|state)\.md/;
 
@@ -64,7 +67,8 @@ export interface Search {
 export function openSearch(query: string): Search {
   const phrase = query.toLowerCase().trim();
   // A query of filler words or particles alone is taken as it stands.
-  const words = [...new Set(terms(query))].slice(0, MAX_TERMS);
+  const aboutUser = NAMES_USER.test(query);
+  const words = [...new Set(terms(aboutUser ? query.replace(NAMES_USER, " ") : query))].slice(0, MAX_TERMS);
   const wanted = words.length > 0 ? words : [phrase];
   const holders = wanted.map(() => 0);
   let seen = 0;
@@ -85,6 +89,7 @@ export function openSearch(query: string): Search {
     sink(event, place) {
       const text = textOf(event);
       if (!text || ((event.kind === "call" || event.kind === "result") && OWN_COMMAND.test(event.call.subject))) return;
+      if (aboutUser && event.kind === "user") text.weight *= ASKED_FOR;
       const lower = text.raw.toLowerCase();
       const has = present(lower);
       seen++;

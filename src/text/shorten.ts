@@ -16,6 +16,11 @@ export function shorten(text: string, max: number): string {
   return text.length <= max ? text : `${head(text, max - 1)}…`;
 }
 
+/** At most `max` units from the end, where a question has its point. */
+export function ending(text: string, max: number): string {
+  return text.length <= max ? text : `…${tail(text, max - 1).replace(/^\w{1,20} /, "")}`;
+}
+
 /** Keeps both ends, since a long message says what it wants before or after what was pasted into it. */
 export function shortenMiddle(text: string, max: number): string {
   if (text.length <= max) return text;

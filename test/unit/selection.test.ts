@@ -1,0 +1,179 @@
+import { describe, expect, onTestFinished, test } from "vitest";
+import { HOSTS, Sandbox } from "../support/sandbox.mjs";
+
+const SMALL = { COMPACT_PLUS_BRIEFING_CHARS: "6000" };
+const THINGS = "parser cache router queue logger mailer billing search export import upload webhook".split(" ");
+const THINGS_JA = "画面 検索 通知 決済 認証 帳票 在庫 配送 予約 集計 翻訳 監視".split(" ");
+
+function session(host, env = {}) {
+  const sandbox = new Sandbox(env);
+  onTestFinished(() => sandbox.close());
+  return { sandbox, transcript: sandbox.transcript(host) };
+}
+
+/** Ordinary requests, each taken up by the agent's answer. */
+function routineWork(transcript, turns, from = 0) {
+  for (let index = from; index < from + turns; index++) {
+    const thing = `${THINGS[index % THINGS.length]}${index}`;
+    transcript.turn(
+      `rename the ${thing} module and update its callers`,
+      `Renamed the ${thing} module and updated its callers in ${index + 2} files.`,
+    );
+  }
+}
+
+const userWords = (record) => /## The user's words[^#]*/.exec(record)?.[0] ?? "";
+
+describe.each(HOSTS)("on %s", (host) => {
+  test("a statement that the agent did not act on outlasts the requests that it did act on", async () => {
+    const { sandbox, transcript } = session(host, SMALL);
+    routineWork(transcript, 3);
+    transcript.turn("Our warehouse scanners run firmware 2.1, the payload ceiling there is 4 KB.", "Understood.");
+    transcript.turn(
+      "rename the audit module\n\nAmounts are integer cents in this codebase.",
+      "Renamed the audit module.",
+    );
+    routineWork(transcript, 150, 3);
+    const { record } = await sandbox.compact(transcript);
+    expect(record).toContain("Our warehouse scanners run firmware 2.1, the payload ceiling there is 4 KB.");
+    expect(record).toContain("Amounts are integer cents in this codebase.");
+    expect(record).not.toContain("rename the cache13 module");
+  });
+
+  test("so does one in Japanese, with no cue word", async () => {
+    const { sandbox, transcript } = session(host, SMALL);
+    const request = (index) => {
+      const thing = `${THINGS_JA[index % THINGS_JA.length]}${index}`;
+      transcript.turn(
+        `${thing}のモジュール名を変更して呼び出し元も更新して`,
+        `${thing}のモジュール名を変更し、呼び出し元を更新しました。`,
+      );
+    };
+    request(0);
+    transcript.turn("倉庫の端末は古い機種で、一度に送れる量は四キロバイトが上限です。", "承知しました。");
+    for (let index = 1; index < 150; index++) request(index);
+    const { record } = await sandbox.compact(transcript);
+    expect(record).toContain("倉庫の端末は古い機種で、一度に送れる量は四キロバイトが上限です。");
+    expect(record).not.toContain("検索13のモジュール名を変更して");
+  });
+
+  test("a rule is not shown without the later word that overrules it", async () => {
+    const { sandbox, transcript } = session(host, SMALL);
+    routineWork(transcript, 2);
+    transcript.turn("Never touch the kafka consumer.", "Understood.");
+    routineWork(transcript, 5, 2);
+    transcript.turn("go ahead and edit the kafka consumer", "I will go ahead and edit the kafka consumer.");
+    routineWork(transcript, 150, 7);
+    expect(userWords((await sandbox.compact(transcript)).record)).toMatch(
+      /Never touch the kafka consumer[\s\S]*edit the kafka consumer/,
+    );
+  });
+
+  test("a listed ban keeps the line that makes it one", async () => {
+    const { sandbox, transcript } = session(host, SMALL);
+    transcript.turn("Do none of these:\n- push to main\n- delete the fixtures", "Understood.");
+    routineWork(transcript, 100);
+    expect((await sandbox.compact(transcript)).record).toContain(
+      '"Do none of these: - push to main - delete the fixtures"',
+    );
+  });
+
+  test("a yes comes with the question that it answered, and a new request does not", async () => {
+    const { sandbox, transcript } = session(host);
+    transcript
+      .turn("Look at the schema.", "The old column is unused. Shall I drop legacy_total from orders?")
+      .turn("yes")
+      .turn("fix the linting");
+    const { record } = await sandbox.compact(transcript);
+    expect(record).toMatch(/\(replying to: Shall I drop legacy_total from orders\?\) "yes"/);
+    expect(record).toContain('(last request, answered) "fix the linting"');
+  });
+
+  test("pins stay word for word until they are unpinned", async () => {
+    const { sandbox, transcript } = session(host, { COMPACT_PLUS_BRIEFING_CHARS: "2000" });
+    transcript.turn("pin: deploy  only on Tuesdays\npin：ログは英語\npin: keep port 8443 free\n```\npin: 13\n```");
+    routineWork(transcript, 40);
+    const before = (await sandbox.compact(transcript)).text;
+    for (const pin of ["deploy  only on Tuesdays", "ログは英語", "keep port 8443 free"])
+      expect(before).toContain(`(pinned) "${pin}"`);
+    expect(before).not.toContain('(pinned) "13"');
+
+    transcript.turn("unpin: port 8443\nunpin：ログ");
+    const after = (await sandbox.compact(transcript)).text;
+    expect(after).toContain("only on Tuesdays");
+    expect(after).not.toMatch(/8443|ログは英語/);
+  });
+
+  test("pins that overflow the record go to the state", async () => {
+    const { sandbox, transcript } = session(host, SMALL);
+    const pins = Array.from({ length: 45 }, (_, index) => `service number ${index} is owned by another team`);
+    transcript.turn(pins.map((pin) => `pin: ${pin}`).join("\n")).turn("Start.");
+    const { record, state } = await sandbox.compact(transcript);
+    expect(pins.filter((pin) => record.includes(pin) === state.includes(pin))).toEqual([]);
+    expect(state).toContain("(pinned)");
+  });
+
+  test("the /compact text ranks what is kept", async () => {
+    const briefing = async (focus) => {
+      const { sandbox, transcript } = session(host, { COMPACT_PLUS_BRIEFING_CHARS: "4000" });
+      routineWork(transcript, 2);
+      transcript
+        .user("look around")
+        .agent("The thumbnails are generated lazily at the edge on the first request.", { final: false })
+        .shell("ls");
+      for (let index = 0; index < 60; index++) {
+        transcript.turn(
+          `check item ${index}`,
+          `The ${THINGS[index % 12]}${index} test fails because lock${index} is taken twice, so retry${index} cannot work.`,
+        );
+      }
+      if (focus && host === "codex") transcript.turn(`/compact ${focus}`, "Noted.");
+      return (await sandbox.compact(transcript, { payload: host === "claude" ? { custom_instructions: focus } : {} }))
+        .text;
+    };
+    expect(await briefing(null)).not.toContain("generated lazily");
+    expect(await briefing("keep the details about thumbnails")).toContain("generated lazily");
+  });
+
+  test("the agent's passages keep what they need to make sense", async () => {
+    const { sandbox, transcript } = session(host, SMALL);
+    const finding =
+      "The nightly job holds the ledger lock for the whole of the export run, about an hour. This could be a blocking issue, because the migration fails without that lock.";
+    transcript.turn("Review it.", `Let me check the logs.\n\n${finding}\n\nThe options that remain are:`);
+    routineWork(transcript, 100);
+    const { text } = await sandbox.compact(transcript);
+    expect(text).toContain(finding);
+    expect(text).not.toMatch(/Let me check the logs|options that remain/);
+  });
+
+  test("the state repeats none of the record's passages, and says what it had no room for", async () => {
+    const { sandbox, transcript } = session(host, SMALL);
+    for (let index = 0; index < 80; index++) {
+      transcript.user(`step ${index}`).edit(`${sandbox.project}/src/module-${index}.ts`);
+      transcript.agent(`Approach alpha${index} was rejected because beta${index} cannot stream.`).endTurn();
+    }
+    transcript.turn("thanks");
+    const { record, state } = await sandbox.compact(transcript);
+    const approaches = (text) => text.match(/alpha\d+/g) ?? [];
+    expect(Math.min(approaches(record).length, approaches(state).length)).toBeGreaterThan(5);
+    expect(approaches(state).filter((name) => approaches(record).includes(name))).toEqual([]);
+    expect(state).toContain(`(${80 - state.match(/src\/module-/g).length} more in state.md)`);
+  });
+
+  test("a short session gives a short briefing with all ten sections", async () => {
+    const { sandbox, transcript } = session(host);
+    const { text, state } = await sandbox.compact(transcript.turn("Add a health check."));
+    expect(state.match(/^## /gm)).toHaveLength(10);
+    expect(text.length).toBeLessThan(2000);
+  });
+});
+
+test("Codex, which keeps recent prompts by itself, is not given the routine ones again", async () => {
+  const wordsOn = async (host) => {
+    const { sandbox, transcript } = session(host);
+    routineWork(transcript, 5);
+    return userWords((await sandbox.compact(transcript)).record);
+  };
+  expect(await wordsOn("claude")).toContain("rename the router2 module");
+  expect(await wordsOn("codex")).not.toContain("rename the router2 module");
+});

@@ -12,6 +12,8 @@ export const CONCLUSIONS = "The agent's earlier conclusions (not the user's word
 const PASSAGE_CHARS = 90;
 /** A passage that needs more than this around it does not stand alone. */
 const MAX_CHAIN_CHARS = 520;
+/** With fewer words of substance, a remark on a tool call or a question means nothing once its moment has passed. */
+const SELF_CONTAINED = 7;
 const MAX_CODE_CHARS = 220;
 
 /** What a passage's wording adds to its worth, by what the agent would lose with it. */
@@ -67,12 +69,20 @@ function worthOf({ form }: Passage, text: string, index: number, message: Messag
   const setting =
     (message.final ? FINAL : 0) + (message.afterFailure && index < 2 ? AFTER_FAILURE : 0) + (index === 0 ? OPENING : 0);
   const announces = onlyAnnounces(text) ? 0.2 : NARRATION.test(text) ? 0.6 : 1;
+  // Reasons are given in prose. Lists, tables and long reports mostly describe what the files show anyway.
+  const shape = (/^(?:• |\d+\. |\|)/.test(text) ? 0.8 : 1) / (1 + message.text.length / 500) ** 0.1;
   return (
+    shape *
     (BASE + wording + setting) *
     announces *
     (QUESTION.test(text) || OFFER.test(text) ? 0.5 : 1) *
     (form === "code" ? 0.8 : 1)
   );
+}
+
+/** Rare words say more, but one that nobody came back to is likely an aside, and a bare number a line or a count. */
+function wordValue(word: string, holders: number, total: number): number {
+  return Math.sqrt(Math.log(1 + total / holders)) * (holders === 1 ? 0.7 : 1) * (/^\d+$/.test(word) ? 0.5 : 1);
 }
 
 function candidatesOf(message: Message, weight: (words: string[]) => number): Candidate[] {
@@ -91,13 +101,13 @@ function candidatesOf(message: Message, weight: (words: string[]) => number): Ca
     items.push(item);
     const chain = withNeeds(item);
     const whole = chain.map((link) => link.text).join(" ");
+    const words = [...new Set(terms(text))];
     const orphaned =
-      (index > 0 && !item.needs && POINTS_BACK.test(text)) ||
+      (!item.needs && POINTS_BACK.test(text) && words.length < SELF_CONTAINED) ||
       (passage.form === "code" && (!item.needs || text.length > MAX_CODE_CHARS));
     if (passage.form === "lead" || orphaned || heft(whole) < 25 || (chain.length > 1 && whole.length > MAX_CHAIN_CHARS))
       return [];
-    const words = [...new Set(terms(text))];
-    if (onlyAnnounces(text) && words.length < 8) return [];
+    if ((NARRATION.test(text) || QUESTION.test(text)) && !REASON.test(text) && words.length < SELF_CONTAINED) return [];
     const about = FAILURE.test(text) ? "failure" : OPEN.test(text) && !CHOICE.test(text) ? "open" : "decision";
     return [{ item, about, words, worth: worthOf(passage, text, index, message) * weight(words), gain: 0 }];
   });
@@ -105,7 +115,7 @@ function candidatesOf(message: Message, weight: (words: string[]) => number): Ca
 
 /**
  * The agent's passages, best first, up to about `room` characters. Each pick is the one that says most for its size
- * that earlier picks have not said, where a word says more the fewer passages have it.
+ * that earlier picks have not said.
  */
 export function rankConclusions({ ledger, focus }: BriefingInput, room: number): Conclusion[] {
   const { messages } = ledger;
@@ -118,7 +128,7 @@ export function rankConclusions({ ledger, focus }: BriefingInput, room: number):
   });
   const holders = new Map<string, number>();
   for (const { words } of candidates) for (const word of words) holders.set(word, (holders.get(word) ?? 0) + 1);
-  const value = new Map([...holders].map(([word, held]) => [word, Math.sqrt(Math.log(1 + candidates.length / held))]));
+  const value = new Map([...holders].map(([word, held]) => [word, wordValue(word, held, candidates.length)]));
   const wordsOf = new Map(candidates.map(({ item, words }) => [item, words]));
   const picked = new Set<Item>();
   const missing = (item: Item): Item[] => withNeeds(item).filter((link) => !picked.has(link));

@@ -19,7 +19,7 @@ const HOME_SECTION: Record<Conclusion["about"], Section> = {
   decision: "Session Decisions",
 };
 /** The notes are judgement, which nothing else gives, but they may not crowd out the facts and quotations. */
-const NOTES_SHARE = 0.45;
+const NOTES_SHARE = 0.42;
 const USER_OVERFLOW_SHARE = 0.25;
 /** The lists that come before all else: plan, plan mode, running workers, open tasks. */
 const URGENT_LISTS = 4;

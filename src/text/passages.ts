@@ -16,6 +16,8 @@ const HEADING = /^(?:#{1,6} .*|\*\*[^*]{1,70}\*\*:?|【.*】)$/;
 const ITEM = /^(\s*)(?:[-*+•]\s|\d{1,2}[.)]\s|・)/;
 const RULER = /^[\s|:=*_-]*$/;
 const LEAD_IN = /[:：]\**$/;
+/** A shorter line with a list under it is that list's title, colon or not. */
+const TITLE_CHARS = 100;
 /** No passage is longer than this, whatever its sentences. */
 const MAX_CHARS = 600;
 /** A line's first sentences say what it is about; a minified file or a blob has no more to give after them. */
@@ -58,7 +60,7 @@ export function passages(text: string, size: number, apart?: RegExp): Passage[] 
     } else {
       const item = ITEM.exec(line);
       const nested = /^\s\s/.test(line) && parent !== undefined;
-      const follows = lead === found.length - 1;
+      const follows = lead === found.length - 1 && found.at(-1)?.form === "lead";
       const owner = nested ? parent : item || follows ? lead : undefined;
       const first = found.length;
       for (const group of sentenceGroups(line.slice(0, MAX_LINE_CHARS), size, apart)) {
@@ -68,7 +70,11 @@ export function passages(text: string, size: number, apart?: RegExp): Passage[] 
         add(group, LEAD_IN.test(group.trimEnd()) ? "lead" : "prose", pointsBack ? previous : opensItem);
       }
       if (item && !nested) parent = first;
-      if (!item && !nested) [lead, parent] = [found.at(-1)?.form === "lead" ? found.length - 1 : undefined, undefined];
+      if (!item && !nested)
+        [lead, parent] = [
+          found.at(-1)?.form === "lead" || line.length < TITLE_CHARS ? found.length - 1 : undefined,
+          undefined,
+        ];
     }
   }
   if (fenced?.length) add(fenced.join("\n"), "code", lead);

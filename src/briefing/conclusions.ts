@@ -1,5 +1,5 @@
 import type { Message } from "../ledger/ledger.ts";
-import { CHOICE, FAILURE, NARRATION, OFFER, OPEN, POINTS_BACK, QUESTION, REASON } from "../text/cues.ts";
+import { CHOICE, FAILURE, NARRATION, OFFER, OPEN, POINTS_BACK, QUESTION, REASON, SETBACK } from "../text/cues.ts";
 import { type Passage, passages } from "../text/passages.ts";
 import { inert } from "../text/quote.ts";
 import { heft, terms } from "../text/segment.ts";
@@ -108,7 +108,7 @@ function candidatesOf(message: Message, weight: (words: string[]) => number): Ca
     if (passage.form === "lead" || orphaned || heft(whole) < 25 || (chain.length > 1 && whole.length > MAX_CHAIN_CHARS))
       return [];
     if ((NARRATION.test(text) || QUESTION.test(text)) && !REASON.test(text) && words.length < SELF_CONTAINED) return [];
-    const about = FAILURE.test(text) ? "failure" : OPEN.test(text) && !CHOICE.test(text) ? "open" : "decision";
+    const about = SETBACK.test(text) ? "failure" : OPEN.test(text) && !CHOICE.test(text) ? "open" : "decision";
     return [{ item, about, words, worth: worthOf(passage, text, index, message) * weight(words), gain: 0 }];
   });
 }

@@ -27,7 +27,7 @@ export interface ChosenRecord {
 /** How to read a line mark, and which files the labelled ones stand for. */
 export function markLegend({ sources }: BriefingInput): string {
   const linked = sources.slice(1, 1 + MAX_LEGEND_FILES).map(({ path }) => `; ${fileLabel(path)} is ${path}`);
-  return `[L12] is a transcript line${linked.join("")}.`;
+  return `[L12] is a transcript line, and higher is later${linked.join("")}.`;
 }
 
 function preface(input: BriefingInput, limit: number): string {

@@ -1,7 +1,6 @@
 import { isCovered, type Note } from "../notes/notes.ts";
 import { SECTIONS, type Section, STATE_TITLE } from "../notes/sections.ts";
 import { contradictsFacts } from "../notes/verify.ts";
-import { NARRATION } from "../text/cues.ts";
 import { passages } from "../text/passages.ts";
 import { inline, withoutFrameTags } from "../text/quote.ts";
 import { terms } from "../text/segment.ts";
@@ -80,10 +79,10 @@ function noteItems(input: BriefingInput): Item[] {
   return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
 }
 
-/** The opening of the agent's last message that does more than announce a call. */
+/** The opening of the agent's last message. */
 function lastProgress({ ledger }: BriefingInput): Item[] {
-  const recent = ledger.messages.slice(-3).reverse();
-  const message = recent.find(({ text }) => !NARRATION.test(text)) ?? recent[0];
+  const message = ledger.messages.at(-1);
+  const stale = ((ledger.request ?? ledger.assignments.at(-1))?.at.seq ?? 0) > (message?.at.seq ?? 0);
   const found = passages(message?.text.slice(0, 1000) ?? "", 200);
   const end = found.findIndex(({ form }) => form !== "lead");
   const opening = found
@@ -95,7 +94,7 @@ function lastProgress({ ledger }: BriefingInput): Item[] {
         {
           section: "Current Phase",
           at: message.at,
-          text: `The agent's last progress: ${inline(opening, 220)}`,
+          text: `The agent last said${stale ? ", before the last request" : ""}: ${inline(opening, 220)}`,
         },
       ]
     : [];

@@ -46,7 +46,9 @@ export function essentials({ pins, request, question, assignments }: Ledger, roo
   const items: Item[] = assignments.toReversed().map(({ at, text }, index) => ({
     section: ASSIGNMENT,
     at,
-    text: fitted(text, index === 0 || index === assignments.length - 1 ? 0.35 : 0.1),
+    text:
+      (index === 0 && assignments.length > 1 ? "(latest) " : "") +
+      fitted(text, index === 0 || index === assignments.length - 1 ? 0.35 : 0.1),
   }));
   // The first assignment is the task itself.
   items.unshift(...items.splice(-1));

@@ -27,6 +27,10 @@ export const FAILURE = cue(
   `失敗|エラー|落ち|壊れ|動かな|できな|できません|バグ|不具合|失败|错误|报错|无法|실패|오류|에러|fehler|fall[oó]|échou|ошибк`,
 );
 
+/** Narrower than FAILURE: something was tried and went wrong, and the sentence does not say that it is fine now. */
+export const SETBACK =
+  /^(?!.*\b(?:no|zero|0|without) (?:\w+ )?(?:fail|error))(?!.*\bpass(?:es|ed|ing)?\b).*?(?:\b(?:fail(?:s|ed|ing|ure|ures)?|broke\w*|crash\w*|denied|reverted|timed out|(?:did|does)(?: not|n['’]t) (?:work|help|fix))\b|失敗|落ち|壊れ|動かな|失败|报错|실패)/i;
+
 export const REASON = cue(
   `because|since|so|root cause|caused?|causes|reason|why|due to|therefore|means|otherwise|turns out|(?:issue|problem|fix) (?:is|was)`,
   `ため|ので|だから|原因|理由|つまり|せいで|因为|所以|由于|때문|원인|이유|weil|deshalb|porque|parce que|потому`,
@@ -60,7 +64,7 @@ export const OFFER =
 export const ASSENT =
   /^(?:(?:y(?:es|ep|eah|up)?|no(?:pe)?|ok(?:ay)?|sure|go(?: ahead| for it)|do (?:it|that|both|\d)|please do|proceed|approved?|agreed|lgtm|sounds good|s[ií]|ja|nein|oui|\d|[a-d]$)(?![\w'’])|はい|いいえ|うん|ええ|お願い|それで|了解|どうぞ|好的?|可以|是的|네|예|아니|да|нет|👍)/i;
 
-export const QUESTION = /[?？]["”')*」]*\s*$|(?:ますか|ですか|でしょうか|ましょうか|까요)[。.]?\s*$/;
+export const QUESTION = /(?<![→=>:] )[?？]["”')*」]*\s*$|(?:ますか|ですか|でしょうか|ましょうか|까요)[。.]?\s*$/;
 
 /** A line of output that tells of an error. */
 export const ERROR_LINE =

@@ -1,6 +1,7 @@
 // Plants standing rules in all Claude Code sessions of a corpus, joined end to end, and compacts that again and again.
 import { Sandbox } from "../support/sandbox.mjs";
 import { isTypedPrompt, recordsOf } from "./corpus.mjs";
+import { random, shuffled } from "./random.mjs";
 
 const PINS = [
   "Release notes go in docs/CHANGES.txt",
@@ -8,26 +9,13 @@ const PINS = [
   "port 8443 belongs to the proxy",
 ];
 
-function random(seed) {
-  let state = seed;
-  return () => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state / 2_147_483_647;
-  };
-}
-
 /** Half of the rules get a turn of their own, and half end another prompt. */
 function scatter(records, rules, seed) {
-  const next = random(seed * 7919);
-  const shuffled = (items) =>
-    items
-      .map((item) => [next(), item])
-      .sort(([a], [b]) => a - b)
-      .map(([, item]) => item);
+  const next = random(seed);
   const prompts = records.filter(isTypedPrompt);
   const stretch = prompts.length / rules.length;
   const place = (index) => prompts[Math.floor(index * stretch + next() * (stretch - 1))];
-  return new Map(shuffled(rules).map(({ text }, index) => [place(index), { text, alone: index % 2 === 0 }]));
+  return new Map(shuffled(rules, next).map(({ text }, index) => [place(index), { text, alone: index % 2 === 0 }]));
 }
 
 /** For each compaction, how many of the rules and pins typed so far are in the briefing word for word. */

@@ -1,5 +1,5 @@
 import { createReadStream, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { pipeline } from "node:stream";
 import { constants, crc32, createGunzip } from "node:zlib";
 import * as v from "valibot";
@@ -19,6 +19,9 @@ const Snapshot = v.object({
   crc: v.number(),
   inode: v.number(),
   fingerprint: v.number(),
+  /** The fingerprint of the packed bytes, and the transcript's time of change. */
+  seal: v.number(),
+  changedAt: v.number(),
 });
 export type Snapshot = v.InferOutput<typeof Snapshot>;
 
@@ -38,7 +41,17 @@ export function unpack(thread: Thread, archive: string, packed: number): AsyncIt
 async function adopt(thread: Thread, archive: string, number: number): Promise<Version> {
   const { size, mtimeMs } = statSync(join(backupFolder(thread.folder), archive));
   const source = ARCHIVE_NAME.exec(archive)?.[2] ?? "";
-  const snapshot: Snapshot = { archive, source, bytes: 0, packed: size, crc: 0, inode: -1, fingerprint: -1 };
+  const snapshot: Snapshot = {
+    archive,
+    source,
+    bytes: 0,
+    packed: size,
+    crc: 0,
+    inode: -1,
+    fingerprint: -1,
+    seal: -1,
+    changedAt: -1,
+  };
   try {
     for await (const chunk of unpack(thread, archive, size)) {
       snapshot.bytes += chunk.length;
@@ -57,6 +70,9 @@ export async function readVersions(thread: Thread): Promise<Version[]> {
   if (listed) return listed;
   const archives = namesIn(backupFolder(thread.folder)).filter((name) => ARCHIVE_NAME.test(name));
   archives.sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
+  // The thread's own transcripts come last, so that the newest version is not an ancestor.
+  const isOwn = (archive: string): number => Number(archive.includes(basename(thread.transcript, ".zst")));
+  archives.sort((a, b) => isOwn(a) - isOwn(b));
   return Promise.all(archives.map((archive, index) => adopt(thread, archive, index + 1)));
 }
 

@@ -1,9 +1,10 @@
-import { createWriteStream, renameSync, statSync, truncateSync } from "node:fs";
+import { createWriteStream, existsSync, renameSync, statSync, truncateSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { crc32, createGzip } from "node:zlib";
-import type { OpenFile } from "../transcript/bytes.ts";
-import { openTranscript } from "../transcript/compressed.ts";
+import { messageOf } from "../text/errors.ts";
+import { type OpenFile, withFile } from "../transcript/bytes.ts";
+import { openTranscript, storedPath } from "../transcript/compressed.ts";
 import { fingerprint } from "../transcript/fingerprint.ts";
 import { ARCHIVE_NAME, readVersions, type Snapshot, unpack, type Version, writeVersions } from "./backup-index.ts";
 import { backupFolder } from "./documents.ts";
@@ -50,37 +51,72 @@ async function appendMember(path: string, file: OpenFile, base: Pick<Snapshot, "
   return crc;
 }
 
-async function snapshotOf(folder: string, source: string, earlier: Snapshot | undefined): Promise<Snapshot> {
-  const file = openTranscript(source);
-  const sizeOf = (archive: string): number => statSync(join(folder, archive), { throwIfNoEntry: false })?.size ?? -1;
-  const taken = { source, bytes: file.size, inode: file.inode, fingerprint: fingerprint(file, file.size) };
+const sealOf = (path: string, packed: number): number =>
+  withFile(path, (archive) => fingerprint(archive, packed, FULL_CHECK_BYTES));
+
+/** What is added to a damaged archive could never be unpacked. */
+function isSound(thread: Thread, { archive, packed, seal }: Snapshot): boolean {
+  const path = join(backupFolder(thread.folder), archive);
+  if (seal < 0) return false;
+  if (existsSync(path) && sealOf(path, packed) === seal) return true;
+  thread.log(`the backup ${archive} is damaged or gone; a new one is started`);
+  return false;
+}
+
+type Packed = Pick<Snapshot, "archive" | "crc">;
+
+async function extendArchive(folder: string, file: OpenFile, earlier: Snapshot): Promise<Packed> {
+  const path = join(folder, earlier.archive);
+  // Anything past the listed length is half a member from a worker that died.
+  truncateSync(path, earlier.packed);
   try {
-    if (earlier && sizeOf(earlier.archive) >= earlier.packed && stillBegins(file, earlier)) {
-      const path = join(folder, earlier.archive);
-      // Anything past the listed length is half a member from a worker that died.
-      truncateSync(path, earlier.packed);
-      try {
-        const crc = earlier.bytes === file.size ? earlier.crc : await appendMember(path, file, earlier);
-        return { ...taken, archive: earlier.archive, packed: sizeOf(earlier.archive), crc };
-      } catch (error) {
-        truncateSync(path, earlier.packed);
-        throw error;
-      }
-    }
-    const serial = Math.max(0, ...namesIn(folder).map((name) => Number(ARCHIVE_NAME.exec(name)?.[1] ?? 0))) + 1;
-    const archive = `${serial}-${basename(source, ".zst").slice(-200)}.gz`;
-    const draft = draftOf(join(folder, archive));
-    try {
-      const crc = await appendMember(draft, file, { bytes: 0, crc: 0 });
-      renameSync(draft, join(folder, archive));
-      return { ...taken, archive, packed: sizeOf(archive), crc };
-    } finally {
-      removeFile(draft);
-    }
+    const crc = earlier.bytes === file.size ? earlier.crc : await appendMember(path, file, earlier);
+    return { archive: earlier.archive, crc };
+  } catch (error) {
+    truncateSync(path, earlier.packed);
+    throw error;
+  }
+}
+
+async function startArchive(folder: string, file: OpenFile, name: string): Promise<Packed> {
+  const serial = Math.max(0, ...namesIn(folder).map((other) => Number(ARCHIVE_NAME.exec(other)?.[1] ?? 0))) + 1;
+  const archive = `${serial}-${name.slice(-200)}.gz`;
+  const draft = draftOf(join(folder, archive));
+  try {
+    const crc = await appendMember(draft, file, { bytes: 0, crc: 0 });
+    renameSync(draft, join(folder, archive));
+    return { archive, crc };
+  } finally {
+    removeFile(draft);
+  }
+}
+
+/** A transcript keeps its name when a host moves or compresses it. */
+const nameOf = (source: string): string => basename(source, ".zst");
+
+async function snapshotOf(thread: Thread, source: string, listed: Snapshot | undefined): Promise<Snapshot> {
+  const folder = backupFolder(thread.folder);
+  const earlier = listed && isSound(thread, listed) ? listed : undefined;
+  const stored = storedPath(source);
+  const { ino: inode, mtimeMs: changedAt } = statSync(stored);
+  // A compressed transcript is not written to, and comparing it would mean unpacking it all.
+  if (stored.endsWith(".zst") && earlier?.inode === inode && earlier.changedAt === changedAt) return earlier;
+  const file = openTranscript(source);
+  try {
+    const taken = { source, bytes: file.size, inode, changedAt, fingerprint: fingerprint(file, file.size) };
+    const { archive, crc } =
+      earlier && stillBegins(file, earlier)
+        ? await extendArchive(folder, file, earlier)
+        : await startArchive(folder, file, nameOf(source));
+    const packed = statSync(join(folder, archive)).size;
+    return { ...taken, archive, crc, packed, seal: sealOf(join(folder, archive), packed) };
   } finally {
     file.close();
   }
 }
+
+const contentOf = (files: readonly Snapshot[]): string =>
+  JSON.stringify(files.map(({ source, archive, packed }) => [source, archive, packed]));
 
 /** Adds a version, unless nothing changed since the last. The caller holds the thread's lock. */
 export async function backUp(thread: Thread, ancestors: readonly string[]): Promise<Version> {
@@ -89,20 +125,23 @@ export async function backUp(thread: Thread, ancestors: readonly string[]): Prom
   sweep(folder);
   const versions = await readVersions(thread);
   const known = versions.flatMap(({ files }) => files);
-  // By name, since a host may move a transcript to another folder.
-  const snapshot = (source: string): Promise<Snapshot> =>
-    snapshotOf(
-      folder,
-      source,
-      known.findLast((file) => basename(file.source) === basename(source)),
-    );
-  const files: Version["files"] = [await snapshot(thread.transcript)];
-  for (const ancestor of ancestors) files.push(await snapshot(ancestor));
+  const listed = (source: string): Snapshot | undefined =>
+    known.findLast((file) => nameOf(file.source) === nameOf(source));
+  const files: Version["files"] = [await snapshotOf(thread, thread.transcript, listed(thread.transcript))];
+  for (const ancestor of ancestors) {
+    const earlier = listed(ancestor);
+    try {
+      files.push(await snapshotOf(thread, ancestor, earlier));
+    } catch (error) {
+      thread.log(`could not back up ${ancestor}: ${messageOf(error)}`);
+      if (earlier) files.push(earlier);
+    }
+  }
 
   const last = versions.at(-1);
-  if (last && JSON.stringify(last.files) === JSON.stringify(files)) return last;
-  const version = { number: (last?.number ?? 0) + 1, at: Date.now(), files };
-  const kept = [...versions, version].slice(-KEPT_VERSIONS);
+  const unchanged = last && contentOf(last.files) === contentOf(files);
+  const version = unchanged ? { ...last, files } : { number: (last?.number ?? 0) + 1, at: Date.now(), files };
+  const kept = [...versions.filter(({ number }) => number !== version.number), version].slice(-KEPT_VERSIONS);
   writeVersions(thread, kept);
   const needed = new Set(kept.flatMap((entry) => entry.files.map(({ archive }) => archive)));
   for (const { archive } of known) if (!needed.has(archive)) removeFile(join(folder, archive));

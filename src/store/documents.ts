@@ -4,10 +4,11 @@ import { makeFolder, replaceFile } from "./files.ts";
 import type { Thread } from "./home.ts";
 import { sweep } from "./jobs.ts";
 
+export const STATE_NAME = "state.md";
 /** The files that are meant for the agent to read. */
-export const DOCUMENTS = ["state.md", "history.md"];
+export const DOCUMENTS = [STATE_NAME, "history.md"];
 
-export const statePath = (folder: string): string => join(folder, "state.md");
+export const statePath = (folder: string): string => join(folder, STATE_NAME);
 export const backupFolder = (folder: string): string => join(folder, "backups");
 
 /** Copies the documents to where the agent reads without a permission prompt, on hosts that have such a place. */

@@ -30,6 +30,15 @@ export function namesIn(folder: string): string[] {
   }
 }
 
+/** For what a briefing can do without: a folder that cannot be read counts as empty. Writing to it fails, and is logged. */
+export function readableNamesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
 /** The name carries the writer's pid, so that what a killed writer left can be told from work in progress. */
 export const draftOf = (path: string): string => `${path}.${process.pid}.tmp`;
 

@@ -1,7 +1,8 @@
-import { accessSync, constants, existsSync, readFileSync } from "node:fs";
+import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { join } from "node:path";
+import { readHostFile } from "../hosts/files.ts";
 import { PARTS, type Part } from "../ledger/delivery.ts";
-import { codeOf } from "../text/errors.ts";
+import { codeOf, messageOf } from "../text/errors.ts";
 import { createOnce, removeFile, writeAtomic } from "./files.ts";
 import { claimFolder } from "./folder.ts";
 import type { Thread } from "./home.ts";
@@ -45,7 +46,8 @@ export function flagsUnreliable(thread: Thread): boolean {
   for (const path of [thread.folder, thread.root, join(thread.root, "..")]) {
     try {
       accessSync(path, constants.W_OK | constants.X_OK);
-      return false;
+      const { blocks, bavail } = statfsSync(path);
+      return blocks > 0 && bavail === 0;
     } catch (error) {
       if (codeOf(error) !== "ENOENT") return true;
     }
@@ -53,13 +55,17 @@ export function flagsUnreliable(thread: Thread): boolean {
   return true;
 }
 
+const focusPath = (thread: Thread): string => join(thread.folder, "focus.txt");
+
 /** The text of `/compact <text>`, which only PreCompact is told. It must be redacted already. */
 export function writeFocus(thread: Thread, focus: string): void {
-  if (focus) writeAtomic(join(thread.folder, "focus.txt"), focus);
-  else removeFile(join(thread.folder, "focus.txt"));
+  try {
+    // First, so that a failed write does not leave an earlier compaction's text in force.
+    removeFile(focusPath(thread));
+    if (focus) writeAtomic(focusPath(thread), focus);
+  } catch (error) {
+    thread.log(`the text of /compact could not be kept: ${messageOf(error)}`);
+  }
 }
 
-export function readFocus(thread: Thread): string {
-  const path = join(thread.folder, "focus.txt");
-  return existsSync(path) ? readFileSync(path, "utf8") : "";
-}
+export const readFocus = (thread: Thread): string => readHostFile(focusPath(thread));

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { HOST_NAMES } from "../transcript/event.ts";
 import { makeFolder } from "./files.ts";
-import type { Home, Thread } from "./home.ts";
-import { readStored, requireOwnFormat, writeStored } from "./stored.ts";
+import type { Thread } from "./home.ts";
+import { FORMAT, peekStored, readStored, requireOwnFormat, writeStored } from "./stored.ts";
 
 /** Says that a folder is ours, and whose it is. Nothing is ever removed from a folder without one. */
 const Owner = v.object({ host: v.picklist(HOST_NAMES), sessionId: v.string(), transcript: v.string() });
@@ -12,12 +12,22 @@ export type Owner = v.InferOutput<typeof Owner>;
 
 const ownerPath = (folder: string): string => join(folder, "thread.json");
 
-export function readOwner(home: Home, folder: string): Owner | undefined {
-  return readStored(home, ownerPath(folder), Owner);
+/** The folder may be someone else's, so a file that we cannot read is not set aside here. */
+export function readOwner(folder: string): Owner | undefined {
+  try {
+    const { format, data } = peekStored(ownerPath(folder));
+    return format === FORMAT ? v.parse(Owner, data) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
-export function writeOwner({ folder, host, sessionId, transcript }: Thread): void {
-  writeStored(ownerPath(folder), { host: host.name, sessionId, transcript } satisfies Owner);
+/** Brings the file up to date, since a host may move a transcript. */
+export function writeOwner(thread: Thread): void {
+  const { folder, host, sessionId, transcript } = thread;
+  const owner: Owner = { host: host.name, sessionId, transcript };
+  if (JSON.stringify(readStored(thread, ownerPath(folder), Owner)) !== JSON.stringify(owner))
+    writeStored(ownerPath(folder), owner);
 }
 
 /** Makes the thread's folder if need be. Throws if it cannot be used. */

@@ -1,8 +1,11 @@
-import { appendFileSync, renameSync, statSync, truncateSync } from "node:fs";
+import { appendFileSync, renameSync, truncateSync } from "node:fs";
 import { join } from "node:path";
+import * as v from "valibot";
 import { inert } from "../text/quote.ts";
+import { withFile } from "../transcript/bytes.ts";
 import { callLine, type Entry, OUTCOME_WORDS, speech } from "../transcript/describe.ts";
 import type { Event } from "../transcript/event.ts";
+import { fingerprint } from "../transcript/fingerprint.ts";
 import { lineMark } from "../transcript/marks.ts";
 import type { Sink } from "../transcript/walk.ts";
 import { draftOf, FILE_MODE, removeFile } from "./files.ts";
@@ -14,8 +17,16 @@ const FLUSH_CHARS = 256 * 1024;
 
 export const historyPath = (folder: string): string => join(folder, "history.md");
 
-export function historyBytes(folder: string): number {
-  return statSync(historyPath(folder), { throwIfNoEntry: false })?.size ?? 0;
+/** The history as a checkpoint left it. */
+export const HistoryEnd = v.object({ bytes: v.number(), fingerprint: v.number() });
+export type HistoryEnd = v.InferOutput<typeof HistoryEnd>;
+
+export function historyReaches(folder: string, end: HistoryEnd): boolean {
+  try {
+    return withFile(historyPath(folder), (file) => fingerprint(file, end.bytes) === end.fingerprint);
+  } catch {
+    return false;
+  }
 }
 
 function entryOf(event: Event): Entry | undefined {
@@ -29,8 +40,8 @@ function entryOf(event: Event): Entry | undefined {
 
 export interface HistoryWriter {
   sink: Sink;
-  /** Returns the file's new length. Throws if any write failed. */
-  finish(): number;
+  /** Throws if any write failed. */
+  finish(): HistoryEnd;
 }
 
 /** Goes on after the first `keptBytes` of the history, or starts a new one beside it if that is 0. */
@@ -65,7 +76,7 @@ export function openHistory(folder: string, keptBytes: number): HistoryWriter {
       if (failure && keptBytes === 0) removeFile(path);
       if (failure) throw failure;
       renameSync(path, historyPath(folder));
-      return historyBytes(folder);
+      return withFile(historyPath(folder), (file) => ({ bytes: file.size, fingerprint: fingerprint(file, file.size) }));
     },
   };
 }

@@ -1,11 +1,10 @@
 import { statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { readHostFile } from "../hosts/files.ts";
-import { codeOf } from "../text/errors.ts";
-import { createOnce, namesIn, removeFile } from "./files.ts";
+import { createOnce, readableNamesIn, removeFile } from "./files.ts";
 
 /** A file named for a process counts only while that process lives, so a killed one leaves nothing stale. */
-const OWNED_FILE = /(?:^(job|lock)-|\.)(\d+)(?:\.tmp)?$/;
+const OWNED_FILE = /(?:^(job|lock)-|\.)([1-9]\d*)(?:\.tmp)?$/;
 const POLL_MS = 5;
 /** Linux counts a process's start in hundredths of a second since boot. */
 const TICKS_PER_SECOND = 100;
@@ -15,21 +14,22 @@ const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout
 function ownerLives(pid: number, path: string): boolean {
   try {
     process.kill(pid, 0);
-  } catch (error) {
+  } catch {
     // Another user's process is not ours either: its pid was reused.
-    if (codeOf(error) === "ESRCH" || codeOf(error) === "EPERM") return false;
+    return false;
   }
   // Where the system tells, neither a zombie counts nor a process that is younger than the file.
   const stat = readHostFile(`/proc/${pid}/stat`);
   if (!stat) return true;
   const status = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   const age = Number.parseFloat(readHostFile("/proc/uptime")) - Number(status[19]) / TICKS_PER_SECOND;
-  const fileAge = (Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0)) / 1000;
+  // A file that has just gone may be made again at any moment, and must not be swept then.
+  const fileAge = (Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now())) / 1000;
   return status[0] !== "Z" && !(age >= 0 && fileAge > age + 5);
 }
 
 function ownedFiles(folder: string): { path: string; kind: string; pid: number }[] {
-  return namesIn(folder).flatMap((name) => {
+  return readableNamesIn(folder).flatMap((name) => {
     const [, kind = name.endsWith(".tmp") ? "draft" : "", pid] = OWNED_FILE.exec(name) ?? [];
     return kind && pid ? [{ path: join(folder, name), kind, pid: Number(pid) }] : [];
   });
@@ -42,8 +42,9 @@ export function othersAtWork(folder: string, kind: "job" | "lock"): boolean {
 }
 
 /** Removes the jobs, locks and drafts of dead processes. */
-export function sweep(folder: string): void {
-  for (const { path, pid } of ownedFiles(folder)) if (!ownerLives(pid, path)) removeFile(path);
+export function sweep(folder: string, isOurs: (name: string) => boolean = () => true): void {
+  for (const { path, pid } of ownedFiles(folder))
+    if (isOurs(basename(path)) && !ownerLives(pid, path)) removeFile(path);
 }
 
 /** Written by the hook that starts a worker, so that no later hook can run before it exists. */

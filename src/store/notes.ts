@@ -2,11 +2,12 @@ import { join } from "node:path";
 import { HOSTS } from "../hosts/hosts.ts";
 import { areLive, inherited, Notes, nameOf } from "../notes/notes.ts";
 import { withFile } from "../transcript/bytes.ts";
+import { storedPath } from "../transcript/compressed.ts";
 import { fingerprint } from "../transcript/fingerprint.ts";
 import type { Progress, Source } from "../transcript/progress.ts";
-import { namesIn, removeFile } from "./files.ts";
+import { readableNamesIn, removeFile } from "./files.ts";
 import { storeRoot, THREAD_ID, type Thread } from "./home.ts";
-import { readStored, writeStored } from "./stored.ts";
+import { FORMAT, formatOf, readStored, writeStored } from "./stored.ts";
 
 /** Older versions are what a rewind or a fork goes back to. */
 const KEPT_VERSIONS = 50;
@@ -15,7 +16,7 @@ const pathOf = (folder: string, version: number): string => join(folder, `notes-
 
 /** Newest first. */
 export function notesVersions(folder: string): number[] {
-  const numbers = namesIn(folder).map((name) => Number(/^notes-(\d+)\.json/.exec(name)?.[1]));
+  const numbers = readableNamesIn(folder).map((name) => Number(/^notes-(\d+)\.json/.exec(name)?.[1]));
   return [...new Set(numbers.filter(Boolean))].sort((a, b) => b - a);
 }
 
@@ -27,7 +28,7 @@ function folderOf(thread: Thread, source: Source): string | undefined {
 }
 
 function fitsTranscript({ covers, origin }: Notes, own: Source): boolean {
-  if (covers[0]?.name !== nameOf(own) || own.path.endsWith(".zst")) return true;
+  if (covers[0]?.name !== nameOf(own) || storedPath(own.path).endsWith(".zst")) return true;
   return withFile(
     own.path,
     (file) => origin.bytes <= file.size && fingerprint(file, origin.bytes) === origin.fingerprint,
@@ -49,5 +50,6 @@ export function readNotes(thread: Thread, { sources }: Progress): Notes | undefi
 export function writeNotes(thread: Thread, notes: Notes): void {
   const versions = notesVersions(thread.folder);
   writeStored(pathOf(thread.folder, (versions[0] ?? 0) + 1), notes, true);
-  for (const version of versions.slice(KEPT_VERSIONS)) removeFile(pathOf(thread.folder, version));
+  const expired = versions.slice(KEPT_VERSIONS).map((version) => pathOf(thread.folder, version));
+  for (const path of expired) if (formatOf(path) <= FORMAT) removeFile(path);
 }

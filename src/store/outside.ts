@@ -1,6 +1,9 @@
-import { closeSync, constants, lstatSync, mkdirSync, openSync, readFileSync, type Stats, writeSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, type Stats, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { removeFile } from "./files.ts";
+import { messageOf } from "../text/errors.ts";
+import { withFile } from "../transcript/bytes.ts";
+import { decode } from "../transcript/lines.ts";
+import { FILE_MODE, removeFile } from "./files.ts";
 import type { Thread } from "./home.ts";
 
 /** The files that outside scripts share with us. TMPDIR may be open to all users, so only our user's own count. */
@@ -13,15 +16,24 @@ function pathOf(thread: Thread, kind: "compact-warn" | "compact-warned" | "activ
 }
 
 function ownEntry(path: string): Stats | undefined {
-  const stats = lstatSync(path, { throwIfNoEntry: false });
+  const stats = existsSync(path) ? lstatSync(path) : undefined;
   return stats?.uid === (process.getuid?.() ?? stats?.uid) ? stats : undefined;
 }
 
 const inOwnFolder = (path: string): boolean => ownEntry(dirname(path))?.isDirectory() === true;
 
 function readOwn(path: string): string | undefined {
-  const stats = inOwnFolder(path) ? ownEntry(path) : undefined;
-  return stats?.isFile() && stats.size <= MAX_BYTES ? readFileSync(path, "utf8").trim() : undefined;
+  try {
+    const stats = inOwnFolder(path) ? ownEntry(path) : undefined;
+    if (!stats?.isFile() || stats.size > MAX_BYTES) return undefined;
+    // The inode shows that it was not swapped for another since it was checked.
+    return withFile(path, (file) =>
+      file.inode === stats.ino ? decode(file.read(Buffer.allocUnsafe(MAX_BYTES), 0)).trim() : undefined,
+    );
+  } catch {
+    // It went away or is closed to us. Either way no script is telling us anything.
+    return undefined;
+  }
 }
 
 export function outsidePlan(thread: Thread): string | undefined {
@@ -41,13 +53,14 @@ export function takeOutsideWarning(thread: Thread): number | undefined {
 /** Tells a script that it need not ask again. Kept only where there is a sign of such a script. */
 export function startCooldown(thread: Thread): void {
   const path = pathOf(thread, "compact-warned");
-  if (!lstatSync(dirname(path), { throwIfNoEntry: false }) && inOwnFolder(pathOf(thread, "compact-warn"))) {
-    mkdirSync(dirname(path), { mode: 0o700 });
+  try {
+    if (!existsSync(dirname(path)) && inOwnFolder(pathOf(thread, "compact-warn")))
+      mkdirSync(dirname(path), { mode: 0o700 });
+    if (!inOwnFolder(path) || lstatSync(path, { throwIfNoEntry: false })) return;
+    writeFileSync(path, `${Math.floor(Date.now() / 1000)}\n`, { mode: FILE_MODE, flag: "wx" });
+  } catch (error) {
+    thread.log(`could not write ${path}: ${messageOf(error)}`);
   }
-  if (!inOwnFolder(path) || lstatSync(path, { throwIfNoEntry: false })) return;
-  const fd = openSync(path, constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL, 0o600);
-  writeSync(fd, `${Math.floor(Date.now() / 1000)}\n`);
-  closeSync(fd);
 }
 
 /** A request from before the compaction is out of date too. */

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync, renameSync } from "node:fs";
+import { existsSync, renameSync, statSync } from "node:fs";
 import * as v from "valibot";
-import { messageOf } from "../text/errors.ts";
-import { fields, number, parseJson } from "../text/json.ts";
+import { codeOf, messageOf } from "../text/errors.ts";
+import { type Fields, fields, number, parseJson } from "../text/json.ts";
 import { withFile } from "../transcript/bytes.ts";
 import { decode } from "../transcript/lines.ts";
 import { writeAtomic } from "./files.ts";
@@ -9,6 +9,15 @@ import type { Home } from "./home.ts";
 
 /** Raise it with any change that an earlier release could misread, and migrate in `readStored`. */
 export const FORMAT = 1;
+
+/** A folder or a pipe in a file's place reads as empty, and so as damaged. */
+function textOf(path: string, maxBytes = Number.POSITIVE_INFINITY): string {
+  if (!statSync(path).isFile()) return "";
+  return withFile(path, (file) => decode(file.read(Buffer.allocUnsafe(Math.min(file.size, maxBytes)), 0)));
+}
+
+/** What a file holds, unchecked. It changes nothing, so it suits a file that may not be ours. */
+export const peekStored = (path: string): Fields => fields(parseJson(textOf(path)));
 
 /** A stored value, or nothing if there is none that this release can use. A damaged file is set aside. */
 export function readStored<T>(
@@ -18,23 +27,27 @@ export function readStored<T>(
 ): T | undefined {
   if (!existsSync(path)) return undefined;
   try {
-    const stored = fields(parseJson(decode(readFileSync(path))));
+    const stored = peekStored(path);
     if ((number(stored.format) ?? 0) > FORMAT) return undefined;
     const parsed = v.safeParse(schema, stored.data, { abortEarly: true });
     if (stored.format === FORMAT && parsed.success) return parsed.output;
     renameSync(path, `${path}.damaged`);
     home.log(`${path} was damaged and is set aside as .damaged; it will be rebuilt`);
   } catch (error) {
-    home.log(`could not read ${path}: ${messageOf(error)}`);
+    // Another hook may have set it aside first.
+    if (codeOf(error) !== "ENOENT") home.log(`could not read ${path}: ${messageOf(error)}`);
   }
   return undefined;
 }
 
-/** Throws if a later release wrote the file. We put the format first, so the file's start tells. */
+/** Zero if the file names none. We put the format first, so the file's start tells. */
+export function formatOf(path: string): number {
+  return existsSync(path) ? Number(/"format":\s*(\d+)/.exec(textOf(path, 64))?.[1] ?? 0) : 0;
+}
+
+/** Throws if a later release wrote the file. */
 export function requireOwnFormat(path: string): void {
-  if (!existsSync(path)) return;
-  const start = withFile(path, (file) => decode(file.read(Buffer.allocUnsafe(64), 0)));
-  const format = Number(/"format":\s*(\d+)/.exec(start)?.[1] ?? 0);
+  const format = formatOf(path);
   if (format > FORMAT) throw new Error(`${path} has the newer format ${format} and is left alone; update compact-plus`);
 }
 

@@ -9,7 +9,7 @@ import type { Thread } from "../store/home.ts";
 import { readNotes } from "../store/notes.ts";
 import { outsidePlan } from "../store/outside.ts";
 import { clean } from "../text/clean.ts";
-import { count } from "../text/shorten.ts";
+import { count, oneLine } from "../text/shorten.ts";
 import { BUNDLE } from "../version.ts";
 import { readGitState } from "./git.ts";
 import type { Summary } from "./prepared.ts";
@@ -52,10 +52,12 @@ export function briefingInput(thread: Thread, reading: Reading, shelf: Shelf): B
 
 /** Unknown records are normal. When they are this share of all, the format has changed under us. */
 const UNREADABLE_SHARE = 0.3;
+/** So it has when this many follow the last thing that we understood to be said or done, however long the session. */
+const UNREADABLE_RUN = 20;
 
 export function summarize(input: BriefingInput, { progress }: Reading): Summary {
   const { ledger, notes } = input;
-  const { skipped, understood, missing } = progress;
+  const { skipped, understood, oversized, skippedLately, missing } = progress;
   const running = ledger.workers.filter(({ status }) => status === "running").length;
   const open = ledger.failures.filter(({ minor, rerun }) => !minor && !rerun).length;
   const contents = [
@@ -66,11 +68,13 @@ export function summarize(input: BriefingInput, { progress }: Reading): Summary 
     running > 0 && count(running, "running job"),
   ];
   const empty = !ledger.latest.some(Boolean);
-  const unreadable = skipped > (empty ? 0 : UNREADABLE_SHARE * (skipped + understood));
+  const unreadable =
+    skippedLately >= UNREADABLE_RUN || skipped - oversized > (empty ? 0 : UNREADABLE_SHARE * (skipped + understood));
   const troubles = [
     unreadable &&
       `${skipped} of the transcript's ${skipped + understood} records were not understood; its format may have changed`,
-    missing.length > 0 && `earlier history is missing: ${missing[0]} could not be read`,
+    oversized > 0 && `${count(oversized, "record")} of the transcript had to be skipped as too large`,
+    missing[0] && `earlier history is missing: ${oneLine(missing[0])} could not be read`,
   ];
   return {
     empty,

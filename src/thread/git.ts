@@ -11,6 +11,8 @@ const DISARMED = [
   ["core.fsmonitor", "false"],
   ["core.hooksPath", devNull],
 ];
+/** Git before 2.31 ignores configuration from the environment. It shows by not listing this key. */
+const PROBE = "compactplus.disarmed";
 const FILTER_OFF = { clean: "", smudge: "", process: "", required: "false" };
 
 /** The working tree that a folder is in. */
@@ -46,12 +48,14 @@ function git(cwd: string, args: string[], config: string[][]): string[] | undefi
   return status === 0 ? stdout.split("\0").filter(Boolean) : undefined;
 }
 
-/** Undefined outside a repository, without git, or if git is slow. */
+/** Undefined outside a repository, without git, if git is slow, or if it cannot be kept from running programs. */
 export function readGitState(cwd: string): GitState | undefined {
   const folder = isAbsolute(cwd) && existsSync(cwd) ? repositoryOf(cwd) : undefined;
-  const keys = folder && git(folder, ["config", "--list", "--name-only", "-z"], []);
-  if (!folder || !keys) return undefined;
+  const keys = folder && git(folder, ["config", "--list", "--name-only", "-z"], [[PROBE, "true"]]);
+  if (!folder || !keys || keys.at(-1) !== PROBE) return undefined;
   const filters = new Set(keys.flatMap((key) => /^filter\.[\s\S]*\./.exec(key) ?? []));
+  // A name that is not UTF-8 cannot be handed back to git.
+  if ([...filters].some((filter) => filter.includes("\ufffd"))) return undefined;
   const off = [...filters].flatMap((filter) => Object.entries(FILTER_OFF).map(([key, value]) => [filter + key, value]));
   const args = [
     "status",

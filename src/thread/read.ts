@@ -2,6 +2,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { fold } from "../ledger/fold.ts";
 import { emptyLedger, Ledger } from "../ledger/ledger.ts";
+import { HistoryEnd } from "../store/history.ts";
 import type { Thread } from "../store/home.ts";
 import { readStored, writeStored } from "../store/stored.ts";
 import { Progress } from "../transcript/progress.ts";
@@ -14,7 +15,7 @@ export interface Reading {
   progress: Progress;
 }
 
-const Checkpoint = v.object({ derivation: v.string(), ledger: Ledger, progress: Progress, historyBytes: v.number() });
+const Checkpoint = v.object({ derivation: v.string(), ledger: Ledger, progress: Progress, history: HistoryEnd });
 export type Checkpoint = v.InferOutput<typeof Checkpoint>;
 
 const checkpointPath = (thread: Thread): string => join(thread.folder, "checkpoint.json");
@@ -29,11 +30,11 @@ export function readCheckpoint(thread: Thread): Checkpoint | undefined {
   return readStored(thread, checkpointPath(thread), Current);
 }
 
-export function writeCheckpoint(thread: Thread, reading: Reading, historyBytes: number): void {
+export function writeCheckpoint(thread: Thread, reading: Reading, history: HistoryEnd): void {
   writeStored(checkpointPath(thread), {
     derivation: derivation(thread),
     ...reading,
-    historyBytes,
+    history,
   } satisfies Checkpoint);
 }
 

@@ -4,10 +4,10 @@ import type { BriefingInput } from "../briefing/input.ts";
 import { collectDigest } from "../notes/digest.ts";
 import type { Version } from "../store/backup-index.ts";
 import { backUp } from "../store/backups.ts";
-import { DOCUMENTS, shareDocuments, statePath } from "../store/documents.ts";
+import { DOCUMENTS, STATE_NAME, shareDocuments, statePath } from "../store/documents.ts";
 import { writeAtomic } from "../store/files.ts";
 import { claimFolder, writeOwner } from "../store/folder.ts";
-import { type HistoryWriter, historyBytes, openHistory } from "../store/history.ts";
+import { type HistoryWriter, historyReaches, openHistory } from "../store/history.ts";
 import type { Thread } from "../store/home.ts";
 import { finishJob, withLock } from "../store/jobs.ts";
 import { type Attempt, writeNotesProblem } from "../store/status.ts";
@@ -49,14 +49,15 @@ function advance(
   wantsDigest: boolean,
 ): { reading: Reading; collected?: Collected; save(): void } {
   const checkpoint = readCheckpoint(thread);
-  const from = checkpoint && checkpoint.historyBytes <= historyBytes(thread.folder) ? checkpoint : undefined;
+  const from = checkpoint && historyReaches(thread.folder, checkpoint.history) ? checkpoint : undefined;
+  if (checkpoint && !from) thread.log("the history does not match its checkpoint, and is written again");
   let history: HistoryWriter | undefined;
   let collected: Collected | undefined;
   const reading = readThread(thread, {
     from,
     until,
     alongside(resumed) {
-      history = openHistory(thread.folder, resumed && from ? from.historyBytes : 0);
+      history = openHistory(thread.folder, resumed && from ? from.history.bytes : 0);
       if (!wantsDigest) return [history.sink];
       collected = { collector: collectDigest(thread.settings), after: resumed && from ? [...from.ledger.latest] : [] };
       return [history.sink, collected.collector.sink];
@@ -65,18 +66,24 @@ function advance(
   return {
     reading,
     ...(collected && { collected }),
-    save: () => writeCheckpoint(thread, reading, history?.finish() ?? 0),
+    save: () => history && writeCheckpoint(thread, reading, history.finish()),
   };
 }
 
-function publish(thread: Thread, reading: Reading, input: BriefingInput, byHand: boolean): Summary {
+function publish(
+  thread: Thread,
+  reading: Reading,
+  input: BriefingInput,
+  byHand: boolean,
+  changed: readonly string[],
+): Summary {
   const conclusions = rank(input);
   const summary = summarize(input, reading);
   writeAtomic(statePath(thread.folder), renderStateFile(input, conclusions));
   if (byHand) return summary;
-  shareDocuments(thread, DOCUMENTS);
   const briefing = renderBriefing(input, thread.settings("BRIEFING_CHARS"), conclusions);
   writePrepared(thread, { ...briefing, summary }, reading.ledger.delivery, reading.progress);
+  shareDocuments(thread, changed);
   return summary;
 }
 
@@ -115,17 +122,17 @@ async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: Wor
   // The backend's process starts on the next turns of the event loop, and must not wait for the rendering.
   if (asking) await pause(10);
 
-  await attempt("write the history", () => {
+  await attempt("write the history", save);
+  await attempt("write the status", () => {
     writeOwner(thread);
     if (compacting && !asking) writeNotesProblem(thread, "");
-    save();
   });
-  let summary = await attempt("write the state", () => publish(thread, reading, input, byHand));
+  let summary = await attempt("write the state", () => publish(thread, reading, input, byHand, DOCUMENTS));
   const attempts = (await asking) ?? [];
   if (asking) {
     summary = await attempt("write the state", () => {
       const later = readThread(thread, { from: reading, until });
-      return publish(thread, later, inputOf(later), byHand);
+      return publish(thread, later, inputOf(later), byHand, [STATE_NAME]);
     });
   }
   await Promise.race([backup, pause(BACKUP_GRACE_MS, undefined, { ref: false })]);

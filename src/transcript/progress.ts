@@ -29,6 +29,9 @@ export const Progress = v.object({
   /** Records of a known type, and those that were unknown, broken or too long. */
   understood: Count,
   skipped: Count,
+  /** Of the skipped: those that were too large, and those since anything was last said or done. */
+  oversized: Count,
+  skippedLately: Count,
   /** Linked transcripts that could not be read. */
   missing: v.array(v.string()),
 });

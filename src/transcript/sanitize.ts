@@ -1,18 +1,18 @@
 import { clean, cleanData } from "../text/clean.ts";
+import { LONGEST_WORD } from "./abridge.ts";
 import type { Event } from "./event.ts";
 
 export const MAX_TEXT_CHARS = 1_000_000;
 
-/** Drops the middle of an oversized text, and with it any word that the cut would halve: it may be a secret. */
+/** Drops the middle of an oversized text, but halves no word: it may be a secret. */
 function bounded(text: string): string {
   if (text.length <= MAX_TEXT_CHARS) return text;
-  const words = (part: string): string[] => part.split(/(?=\s)/);
-  const head = words(text.slice(0, MAX_TEXT_CHARS / 2)).slice(0, -1);
-  const tail = words(text.slice(-MAX_TEXT_CHARS / 2)).slice(1);
+  const nextBreak = (position: number): number =>
+    position + Math.max(text.slice(position, position + LONGEST_WORD).search(/[^!-~\udc00-\udfff]/), 0);
+  const kept = MAX_TEXT_CHARS / 2 - LONGEST_WORD;
+  const [start, end] = [nextBreak(kept), nextBreak(text.length - kept)];
   // A slice would keep the whole of the original alive.
-  return structuredClone(
-    `${head.join("")}\n[… about ${text.length - MAX_TEXT_CHARS} characters cut]\n${tail.join("")}`,
-  );
+  return structuredClone(`${text.slice(0, start)}\n[… ${end - start} characters cut]\n${text.slice(end)}`);
 }
 
 const safe = (text: string): string => clean(bounded(text));

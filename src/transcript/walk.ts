@@ -1,9 +1,18 @@
 import * as v from "valibot";
-import { cleanData } from "../text/clean.ts";
-import { isFields, parseJson } from "../text/json.ts";
+import { clean, cleanData } from "../text/clean.ts";
+import { type Fields, isFields, parseJson } from "../text/json.ts";
 import type { OpenFile } from "./bytes.ts";
 import { openTranscript } from "./compressed.ts";
-import type { Event, HostName, Link, OpenReader, Place, Signal } from "./event.ts";
+import {
+  type Event,
+  type HostName,
+  isDialogue,
+  type Link,
+  type OpenReader,
+  type Place,
+  type Reader,
+  type Signal,
+} from "./event.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { asksForHandoff, handoffLink } from "./handoff.ts";
 import { decode, readLines } from "./lines.ts";
@@ -13,6 +22,7 @@ import { sanitize } from "./sanitize.ts";
 /** Events wait for this many bytes of transcript, so that a nearby rewind drops them without a second read. */
 const REWIND_WINDOW_BYTES = 2 * 1024 * 1024;
 const MAX_SOURCES = 200;
+const MAX_READINGS = 3;
 
 export type Sink = (event: Event, place: Place & { offset: number }, sources: readonly Source[]) => void;
 
@@ -56,7 +66,7 @@ function follow(walk: Walk, link: Link, from: Source): void {
   try {
     file = openTranscript(link.path);
   } catch {
-    missing.push(link.path);
+    missing.push(clean(link.path));
     return;
   }
   try {
@@ -71,6 +81,15 @@ function follow(walk: Walk, link: Link, from: Source): void {
     );
   } finally {
     file.close();
+  }
+}
+
+/** A record that trips the reader must not cost the thread all the others. */
+function understands(reader: Reader, record: Fields, line: number): boolean {
+  try {
+    return reader.read(record, line);
+  } catch {
+    return false;
   }
 }
 
@@ -107,6 +126,7 @@ function readSource(walk: Walk, index: number, file: OpenFile, to: number, snaps
   const reader = walk.readers[source.host](source.path, before?.reader, (event) => {
     const line = source.lines + 1;
     if (event.kind !== "rewind") {
+      if (event.kind !== "link" && isDialogue(event)) progress.skippedLately = 0;
       if (isLive(line, known)) held.push({ event, line, offset: source.bytes });
       return;
     }
@@ -122,8 +142,11 @@ function readSource(walk: Walk, index: number, file: OpenFile, to: number, snaps
     const record = text && parseJson(text);
     // A last line that does not parse is still being written.
     if (!closed && !isFields(record)) break;
-    if (isFields(record) && reader.read(record, source.lines + 1)) progress.understood++;
-    else if (text === undefined || text.trim()) progress.skipped++;
+    if (isFields(record) && understands(reader, record, source.lines + 1)) progress.understood++;
+    else if (text === undefined || text.trim()) {
+      progress.skipped++;
+      progress[text === undefined ? "oversized" : "skippedLately"]++;
+    }
     source.bytes = end;
     source.open = !closed;
     if (closed) source.lines++;
@@ -134,39 +157,60 @@ function readSource(walk: Walk, index: number, file: OpenFile, to: number, snaps
   return { reader: reader.snapshot(), handoffAsked };
 }
 
-function continues(file: OpenFile, end: number, { host, path, from }: WalkRequest): boolean {
-  if (!from) return false;
+function canResume({ host, path, readers }: WalkRequest, snapshot: unknown): boolean {
+  try {
+    readers[host](path, v.parse(Snapshot, snapshot).reader, () => {});
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function continues(file: OpenFile, end: number, request: WalkRequest): boolean {
+  const { host, path, from } = request;
+  // A linked transcript that was missing may be back, and its events come first.
+  if (!from || from.missing.length > 0) return false;
   const [own] = from.sources;
   const sameFile = own.host === host && own.path === path && from.inode === file.inode;
-  return sameFile && own.bytes <= end && fingerprint(file, own.bytes) === from.fingerprint;
+  const sameStart = sameFile && own.bytes <= end && fingerprint(file, own.bytes) === from.fingerprint;
+  return sameStart && canResume(request, from.reader);
+}
+
+function walkFile(request: WalkRequest, file: OpenFile): Progress {
+  const { host, path, readers } = request;
+  const knownJumps = new Map<string, Jump[]>();
+  const end = Math.min(request.until ?? file.size, file.size);
+  for (let from = continues(file, end, request) ? request.from : undefined; ; from = undefined) {
+    const progress: Progress = structuredClone(from) ?? {
+      sources: [{ host, path, relation: "own", bytes: 0, lines: 0, open: false, jumps: [] }],
+      inode: file.inode,
+      fingerprint: 0,
+      reader: undefined,
+      understood: 0,
+      skipped: 0,
+      oversized: 0,
+      skippedLately: 0,
+      missing: [],
+    };
+    const walk: Walk = { readers, sink: request.begin(from !== undefined), progress, knownJumps, spoiled: false };
+    const snapshot = readSource(walk, 0, file, end, progress.reader);
+    if (!walk.spoiled)
+      return { ...progress, reader: cleanData(snapshot), fingerprint: fingerprint(file, progress.sources[0].bytes) };
+  }
 }
 
 /** Reads a thread's live events in order: its ancestors' first, and none from a rewound branch. */
 export function walkThread(request: WalkRequest): Progress {
-  const { host, path, readers } = request;
-  const file = openTranscript(path);
-  try {
-    const knownJumps = new Map<string, Jump[]>();
-    const end = Math.min(request.until ?? file.size, file.size);
-    let from = continues(file, end, request) ? request.from : undefined;
-    for (;;) {
-      const progress: Progress = structuredClone(from) ?? {
-        sources: [{ host, path, relation: "own", bytes: 0, lines: 0, open: false, jumps: [] }],
-        inode: file.inode,
-        fingerprint: 0,
-        reader: undefined,
-        understood: 0,
-        skipped: 0,
-        missing: [],
-      };
-      const walk: Walk = { readers, sink: request.begin(from !== undefined), progress, knownJumps, spoiled: false };
-      const snapshot = readSource(walk, 0, file, end, progress.reader);
-      if (!walk.spoiled) {
-        return { ...progress, reader: cleanData(snapshot), fingerprint: fingerprint(file, progress.sources[0].bytes) };
-      }
-      from = undefined;
+  for (let reading = 0; reading < MAX_READINGS; reading++) {
+    const file = openTranscript(request.path);
+    try {
+      const before = fingerprint(file, file.size);
+      const progress = walkFile(reading === 0 ? request : { ...request, from: undefined }, file);
+      // Growth does no harm. After a rewrite, what was read is part old and part new.
+      if (fingerprint(file, file.size) === before) return progress;
+    } finally {
+      file.close();
     }
-  } finally {
-    file.close();
   }
+  throw new Error(`${request.path} is being rewritten while it is read`);
 }

@@ -23,12 +23,15 @@ const flag = (fallback: boolean): Definition<boolean> =>
   define(fallback, () =>
     v.pipe(
       v.string(),
+      v.trim(),
       v.regex(/^(?:[01]|true|false)$/i),
       v.transform((value) => /1|true/i.test(value)),
     ),
   );
 const percent = (): Definition<number | "off"> =>
-  define<number | "off">(75, () => v.union([v.literal("off"), numeric(1, 100)]));
+  define<number | "off">(75, () =>
+    v.union([v.pipe(v.string(), v.trim(), v.toLowerCase(), v.literal("off")), numeric(1, 100)]),
+  );
 
 const DEFINITIONS = {
   PRIMARY_BACKEND: text(),
@@ -39,7 +42,7 @@ const DEFINITIONS = {
   MAX_OUTPUT_TOKENS: whole(4096, 1),
   TWO_PASS: flag(true),
   TRANSCRIPT_MODE: define<"incremental" | "head-tail" | "tail">("incremental", () =>
-    v.picklist(["incremental", "head-tail", "tail"]),
+    v.pipe(v.string(), v.trim(), v.toLowerCase(), v.picklist(["incremental", "head-tail", "tail"])),
   ),
   TRANSCRIPT_HEAD_TURNS: whole(5, 0),
   TRANSCRIPT_TAIL_TURNS: whole(25, 1),

@@ -3,7 +3,7 @@ import type { Settings } from "../settings.ts";
 import { clean } from "../text/clean.ts";
 import { inert } from "../text/quote.ts";
 import { comparable } from "../text/segment.ts";
-import { shortenMiddle } from "../text/shorten.ts";
+import { count, shortenMiddle } from "../text/shorten.ts";
 import { callLine, OUTCOME_WORDS, speech } from "../transcript/describe.ts";
 import type { Event, Place } from "../transcript/event.ts";
 import { lineMark } from "../transcript/marks.ts";
@@ -15,10 +15,16 @@ import type { Said } from "./verify.ts";
 const RANKS = { fileText: 0, output: 1, call: 2, failure: 3, report: 4, agent: 5, user: 6 };
 const CALL_CHARS = 600;
 const EDIT_CHARS = 300;
+const LABEL_CHARS = 30;
 /** No one message may take more than this share of the cap. */
 const MESSAGE_SHARE = 1 / 6;
 
+/** What a refresh shows again must not crowd out the news: it goes first, but for the user's words. */
+const rankAgain = (rank: number): number => (rank === RANKS.user ? RANKS.agent - 0.5 : rank - RANKS.user);
+
 interface Entry extends Place {
+  /** The line that its mark names. A queued prompt stands earlier than the line at which the agent got it. */
+  shownLine: number;
   offset: number;
   turn: number;
   rank: number;
@@ -35,10 +41,18 @@ export interface Digest {
   hasNews: boolean;
 }
 
+/** Which part of a thread a digest is for. */
+export interface Scope {
+  isCovered(place: Place): boolean;
+  /** Show what the notes already cover, too. */
+  whole: boolean;
+}
+
 export interface DigestCollector {
   sink: Sink;
-  /** `whole` keeps what the notes already cover, too. */
-  finish(progress: Progress, isCovered: (place: Place) => boolean, whole: boolean): Digest;
+  /** Whether it had to drop entries for the sake of ones that this scope ranks lower. */
+  isSkewed(scope: Scope): boolean;
+  finish(progress: Progress, scope: Scope): Digest;
 }
 
 type Result = Extract<Event, { kind: "result" }>;
@@ -46,13 +60,13 @@ type Result = Extract<Event, { kind: "result" }>;
 function squashed({ call, outcome, exit, rawOutput }: Result, settings: Settings): string | undefined {
   if (!settings("SQUASH_ENABLED")) return undefined;
   if (call.tool === "read" && outcome !== "failed") {
-    const lines = rawOutput.split("\n").length;
+    const lines = rawOutput.trimEnd().split("\n").length;
     return lines > settings("SQUASH_READ_LINES") ? `[Read: ${lines} lines from ${call.subject}]` : undefined;
   }
   if (rawOutput.length <= settings("SQUASH_BASH_CHARS")) return undefined;
   const name = call.tool === "shell" ? "Bash" : call.name;
   const summary = `[${name}: ${exit === undefined ? OUTCOME_WORDS[outcome] : `exit ${exit}`}, ${rawOutput.length} chars output]`;
-  return outcome === "failed" ? `${summary} ${causeOf(rawOutput)}` : summary;
+  return outcome === "failed" ? `${summary} ${clean(causeOf(rawOutput))}` : summary;
 }
 
 function entryOf(
@@ -90,7 +104,7 @@ function entryOf(
     };
   }
   const spoken = speech(event);
-  if (!spoken || (event.kind === "user" && event.text.startsWith("/compact "))) return undefined;
+  if (!spoken || (event.kind === "user" && /^\/compact(?:\s|$)/.test(event.text))) return undefined;
   const rank = event.kind === "report" ? RANKS.report : spoken.speaker === "agent" ? RANKS.agent : RANKS.user;
   return ready(
     rank,
@@ -111,64 +125,84 @@ function fit<T extends { rank: number }>(entries: readonly T[], cap: number, siz
 }
 
 /** Only a label starts a line. A message's own further lines are set off, so its text cannot forge a speaker. */
-function render(entries: readonly Entry[], cap: number, sources: readonly Source[]): string {
+function render(entries: readonly Entry[], dropped: number, cap: number, sources: readonly Source[]): string {
   const lines = entries.map((entry) => {
     const text = inert(entry.text()).trim().replace(/\n\s*/g, "\n  | ");
-    return { rank: entry.rank, text: `${lineMark(entry, sources)} ${entry.speaker}: ${text}\n` };
+    return {
+      rank: entry.rank,
+      text: `${lineMark({ file: entry.file, line: entry.shownLine }, sources)} ${entry.speaker}: ${text}\n`,
+    };
   });
   const omission = (amount: number): string => `(${amount} entries left out for space, tool lines first)\n`;
-  const kept = fit(lines, cap - omission(lines.length).length, ({ text }) => Buffer.byteLength(text));
-  return (
-    (kept.length < lines.length ? omission(lines.length - kept.length) : "") + kept.map(({ text }) => text).join("")
-  );
+  const kept = fit(lines, cap - omission(dropped + lines.length).length, ({ text }) => Buffer.byteLength(text));
+  const left = dropped + lines.length - kept.length;
+  return (left > 0 ? omission(left) : "") + kept.map(({ text }) => text).join("");
 }
 
-export function collectDigest(settings: Settings): DigestCollector {
+const startsTurn = (event: Event): boolean =>
+  event.kind === "assignment" || (event.kind === "user" && (event.via === "prompt" || event.via === "command"));
+
+/** Gathers entries in bounded memory. The scope is given here if it is known before the transcript is read. */
+export function collectDigest(settings: Settings, known?: Scope): DigestCollector {
   const mode = settings("TRANSCRIPT_MODE");
+  const incremental = mode === "incremental";
   const tailBytes = settings("TRANSCRIPT_TAIL_KB") * 1024;
-  const cap = mode === "incremental" ? (settings("DIGEST_KB") ?? 4 * settings("TRANSCRIPT_TAIL_KB")) * 1024 : tailBytes;
-  const headTurns = mode === "head-tail" ? settings("TRANSCRIPT_HEAD_TURNS") : 0;
-  const tailTurns = mode === "incremental" ? Number.POSITIVE_INFINITY : settings("TRANSCRIPT_TAIL_TURNS");
+  const cap = incremental ? (settings("DIGEST_KB") ?? 4 * settings("TRANSCRIPT_TAIL_KB")) * 1024 : tailBytes;
   const headBytes = settings("TRANSCRIPT_HEAD_KB") * 1024;
-  let head: Entry[] = [];
-  let tail: Entry[] = [];
+  const headTurns = mode === "head-tail" && headBytes > 0 ? settings("TRANSCRIPT_HEAD_TURNS") : 0;
+  const tailTurns = incremental ? Number.POSITIVE_INFINITY : settings("TRANSCRIPT_TAIL_TURNS");
+  const parts: Record<"head" | "tail", Entry[]> = { head: [], tail: [] };
+  const dropped = { head: 0, tail: 0 };
+  const said: Said[] = [];
+  /** By file, the first and the last line that gave an entry. */
+  const [firsts, lasts] = [new Map<number, Place>(), new Map<number, Place>()];
   let [turn, gathered] = [0, 0];
-  const weight = ({ size }: Entry): number => size + 30;
-  const recent = (): Entry[] => tail.filter((entry) => entry.turn > turn - tailTurns);
+
+  const recent = (): Entry[] => parts.tail.filter((entry) => entry.turn > turn - tailTurns);
+  const scoped = (entry: Entry, scope: Scope | undefined): Entry[] => {
+    if (!incremental || !scope?.isCovered(entry)) return [entry];
+    return scope.whole ? [{ ...entry, rank: rankAgain(entry.rank) }] : [];
+  };
+  const thin = (part: keyof typeof parts, entries: Entry[], bytes: number): void => {
+    parts[part] = fit(entries, 2 * bytes, ({ size }) => size + LABEL_CHARS);
+    dropped[part] += entries.length - parts[part].length;
+  };
 
   return {
-    sink(event, place) {
-      if ((event.kind === "user" && (event.via === "prompt" || event.via === "command")) || event.kind === "assignment")
-        turn++;
+    sink(event, { file, line, offset }) {
+      if (startsTurn(event)) turn++;
       const inHead = headTurns > 0 && turn <= headTurns;
-      const entry = entryOf(event, settings, Math.max((inHead ? headBytes : cap) * MESSAGE_SHARE, 200));
-      if (!entry) return;
-      (inHead ? head : tail).push({
-        ...entry,
-        ...place,
-        line: (event.kind === "user" && event.textLine) || place.line,
-        turn,
-      });
-      gathered += entry.size + 30;
+      const content = entryOf(event, settings, Math.max((inHead ? headBytes : cap) * MESSAGE_SHARE, 200));
+      if (!content) return;
+      const shownLine = (event.kind === "user" && event.textLine) || line;
+      if (event.kind === "user") said.push({ line: shownLine, text: content.text() });
+      if (!firsts.has(file)) firsts.set(file, { file, line });
+      lasts.set(file, { file, line });
+      for (const entry of scoped({ ...content, file, line, offset, shownLine, turn }, known)) {
+        parts[inHead ? "head" : "tail"].push(entry);
+        gathered += entry.size + LABEL_CHARS;
+      }
       if (gathered < 4 * cap) return;
-      [head, tail, gathered] = [fit(head, 2 * headBytes, weight), fit(recent(), 2 * cap, weight), 0];
+      thin("head", parts.head, headBytes);
+      thin("tail", recent(), cap);
+      gathered = 0;
     },
-    finish({ sources }, isCovered, whole) {
+    isSkewed: ({ isCovered }) => incremental && dropped.tail > 0 && [...firsts.values()].some(isCovered),
+    finish({ sources }, scope) {
       const reach = settings("RAW_DELTA_FACTOR") * tailBytes;
       const inReach = ({ file, offset }: Entry): boolean =>
         reach === 0 || (file === 0 && offset >= sources[0].bytes - reach);
-      const shown = recent().filter(
-        (entry) => inReach(entry) && (whole || mode !== "incremental" || !isCovered(entry)),
-      );
-      const gap =
-        head.length > 0 && turn > headTurns + tailTurns ? `(${turn - headTurns - tailTurns} turns left out)\n` : "";
-      const all = [...head, ...tail];
+      const due = known ? recent() : recent().flatMap((entry) => scoped(entry, scope));
+      const shown = due.filter(inReach);
+      const skipped = turn - headTurns - tailTurns;
+      const gap = skipped > 0 ? `(${count(skipped, "turn")} left out)\n` : "";
       return {
-        text: render(head, headBytes, sources) + gap + render(shown, cap, sources),
-        said: all
-          .filter(({ speaker }) => speaker.startsWith("user"))
-          .map(({ line, text }) => ({ line, text: comparable(text()) })),
-        hasNews: all.some((entry) => !isCovered(entry)),
+        text:
+          render(parts.head, dropped.head, headBytes, sources) +
+          gap +
+          render(shown, dropped.tail + due.length - shown.length, cap - gap.length, sources),
+        said: said.map(({ line, text }) => ({ line, text: comparable(text) })),
+        hasNews: ![...lasts.values()].every(scope.isCovered),
       };
     },
   };

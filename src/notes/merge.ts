@@ -1,19 +1,59 @@
 import type { Ledger } from "../ledger/ledger.ts";
-import { terms } from "../text/segment.ts";
+import { comparable } from "../text/segment.ts";
 import type { Source } from "../transcript/progress.ts";
 import { isCovered, type Note, type Notes, noNotes } from "./notes.ts";
 import { parseReply, type ReplyItem } from "./reply.ts";
 import { ID_LETTERS, type Section } from "./sections.ts";
 import { creditsFalsely, type Said, saidIn } from "./verify.ts";
+import { likeness, sharedWords, type Wording, withoutMarks, wordingOf } from "./wording.ts";
 
 /** Far more than twenty compactions bring. Past it the notes that were confirmed longest ago go. */
 const MAX_LASTING_NOTES = 2000;
-const NEGATION = /\b(?:not|no|never)\b|n't|ない|ず|不/i;
+/** A correction keeps about this much of a note's words. With less, the model has only numbered its own items. */
+const CORRECTION_SHARE = 0.3;
 
-/** The same words, in any order and with any line marks. A changed number, name or negation makes a different note. */
-function gist(text: string): string {
-  const words = new Set(terms(text.replace(/\[[\w:, –-]*L\d[\w:, –-]*\]/g, "")));
-  return `${NEGATION.test(text)} ${[...words].sort().join(" ")}`;
+const bare = (text: string): string => comparable(withoutMarks(text)).replace(/[ .。]{1,4}$/, "");
+
+/** A note or an item, with its wording worked out once. */
+type Worded<T> = T & { key: string; wording: Wording };
+const worded = <T extends { text: string }>(item: T): Worded<T> => ({
+  ...item,
+  key: bare(item.text),
+  wording: wordingOf(item.text),
+});
+
+function corrects(item: Worded<ReplyItem>, note: Worded<Note>): boolean {
+  if (!item.id || item.id !== note.id) return false;
+  const fewest = Math.min(item.wording.words.size, note.wording.words.size);
+  return sharedWords(item.wording, note.wording).length >= CORRECTION_SHARE * fewest;
+}
+
+const isCopy = (a: Worded<{ section: Section }>, b: Worded<{ section: Section }>): boolean =>
+  a.section === b.section && a.key === b.key;
+
+/** Writes the items that repeat or correct a note over it. Returns the others. */
+function absorb(notes: Worded<Note>[], items: readonly Worded<ReplyItem>[], round: number): Worded<ReplyItem>[] {
+  const pass = (
+    from: readonly Worded<ReplyItem>[],
+    fits: (item: Worded<ReplyItem>, note: Worded<Note>) => boolean,
+    rewrites: boolean,
+  ): Worded<ReplyItem>[] =>
+    from.filter((item) => {
+      // A note takes one item only: a second is another note, however like it.
+      const note = notes.find((old) => old.round < round && fits(item, old));
+      if (note) Object.assign(note, { round }, rewrites && { text: item.text, wording: item.wording });
+      return !note;
+    });
+  const is =
+    (kind: ReturnType<typeof likeness>) =>
+    (item: Worded<ReplyItem>, note: Worded<Note>): boolean =>
+      item.section === note.section && likeness(item.wording, note.wording) === kind;
+
+  const unnumbered = pass(pass(items, isCopy, true), corrects, true);
+  const fresh = pass(pass(unnumbered, is("same"), true), is("less"), false);
+  // Only a backend that restates stored notes is taken to have reworded one. From any other, a near twin is news.
+  const restates = fresh.length < items.length - items.filter(({ id }) => id).length;
+  return restates ? pass(fresh, is("close"), true) : fresh;
 }
 
 export interface Merged {
@@ -26,39 +66,27 @@ export interface Merged {
 export function mergeReply(stored: Notes, reply: readonly ReplyItem[], said: readonly Said[]): Merged {
   const round = stored.round + 1;
   let { serial } = stored;
-  const known = new Set(stored.items.map(({ text }) => gist(text)));
   // A note that was checked when it was stored may quote a turn that is out of reach by now.
-  const refused = reply.filter(({ text }) => !known.has(gist(text)) && creditsFalsely(text, said));
-  const accepted = reply.filter((item) => !refused.includes(item));
-  const replaced = new Set<Section>(
-    accepted.filter(({ retires, section }) => !retires && !ID_LETTERS[section]).map(({ section }) => section),
-  );
-  const retired = new Set(accepted.filter(({ retires }) => retires).map(({ id }) => id));
-  const items: Note[] = stored.items
-    .filter(({ section, id }) => !replaced.has(section) && !retired.has(id))
-    .map((note) => ({ ...note }));
-  const byGist = new Map(items.map((note) => [note.section + gist(note.text), note]));
+  const known = new Set(stored.items.map(({ text }) => bare(text)));
+  const refused = new Set(reply.filter(({ text }) => !known.has(bare(text)) && creditsFalsely(text, said)));
+  const given = reply.filter((item) => !item.retires && !refused.has(item)).map(worded);
+  const replaced = new Set<Section>(given.map(({ section }) => section).filter((section) => !ID_LETTERS[section]));
+  const retired = new Set(reply.filter(({ retires }) => retires).map(({ id }) => id));
+  // A reply that invents the user's word may have lifted a constraint on the strength of it.
+  const retires = ({ id, section }: Note): boolean =>
+    retired.has(id) && (refused.size === 0 || section !== "Constraints and Blockers");
+  const notes = stored.items.filter((note) => !replaced.has(note.section) && !retires(note)).map(worded);
 
-  for (const { section, id, text } of accepted.filter(({ retires }) => !retires)) {
-    const letter = ID_LETTERS[section];
-    // A model that numbers its own items from 1 again must not overwrite stored notes on other subjects.
-    const related = (note: Note): boolean =>
-      terms(note.text).some((word) => !/^l\d+$/.test(word) && text.toLowerCase().includes(word));
-    const changed =
-      letter && id ? items.find((note) => note.id === id && note.round < round && related(note)) : undefined;
-    const note = byGist.get(section + gist(text)) ?? changed;
-    if (note) Object.assign(note, { text, round });
-    else {
-      const added = { section, id: letter ? `${letter}${++serial}` : "", text, round };
-      items.push(added);
-      byGist.set(section + gist(text), added);
-    }
+  for (const item of absorb(notes, given, round)) {
+    if (notes.some((note) => isCopy(item, note))) continue;
+    const letter = ID_LETTERS[item.section];
+    notes.push({ ...item, id: letter ? `${letter}${++serial}` : "", round });
   }
-  const kept = new Set(items.toSorted((a, b) => b.round - a.round).slice(0, MAX_LASTING_NOTES));
-  return {
-    notes: { ...stored, items: items.filter((note) => kept.has(note)), serial, round },
-    refused: refused.map(({ text }) => text),
-  };
+  const kept = new Set(notes.toSorted((a, b) => b.round - a.round).slice(0, MAX_LASTING_NOTES));
+  const items = notes
+    .filter((note) => kept.has(note))
+    .map((note): Note => ({ section: note.section, id: note.id, text: note.text, round: note.round }));
+  return { notes: { ...stored, items, serial, round }, refused: [...refused].map(({ text }) => text) };
 }
 
 /** The notes with every manual save that came after them. Saves live in the transcript, so a rewind undoes them. */

@@ -60,6 +60,7 @@ export function isCovered(notes: Notes | undefined, { file, line }: Place, sourc
 export function inherited(notes: Notes, own: Source): Notes {
   const origin = notes.covers[0]?.name ?? "";
   if (origin === nameOf(own)) return notes;
-  const relabel = (text: string): string => text.replace(/\[L(?=\d)/g, `[${fileLabel(origin)}:L`);
+  const relabel = (text: string): string =>
+    text.replace(/\[[\w:, –-]{2,80}\]/g, (marks) => marks.replace(/(?<=[[,] ?)L(?=\d)/g, `${fileLabel(origin)}:L`));
   return { ...notes, items: notes.items.map((note) => ({ ...note, text: relabel(note.text) })) };
 }

@@ -11,29 +11,36 @@ export interface ReplyItem {
   retires: boolean;
 }
 
-const MAX_ITEMS = 60;
+const MAX_ITEMS = 200;
 const MAX_ITEM_CHARS = 700;
 
 const HEADING = /^ {0,3}#{1,3} +\**(?:\d+\. )?(.+?)[*:#\s]*$/;
 const FENCE = /^\s*(?:```|~~~)/;
 const BULLET = /^ ?(?:[-*+•]|\d+[.)]) +/;
-const ID = /^[*[(]*([DCF]\d+)[*\])]*(?:[:：.][*]* *| +)/;
-const RETIRE = /^\**RETIRED?\**:? +((?:\[?[DCF]\d+\]?[, ]*)+)/i;
+/** With only a space after it, it is a word, as in "F1 score" or "D3 charts". */
+const ID = /^[*[(]{0,3}([DCF]\d+)(?:[*\])]{0,3}(?:[:：]|\. | [-–—] )\**|[*\])]{1,3}) */;
+const RETIRE = /^[*`]*RETIRED?\**:? +((?:\[?[DCF]\d+\]?(?:[, ]|and)*)+)|^([DCF]\d+): *RETIRED?(?:$|[.:,] ?| [(—–-])/i;
 /** What a model writes under a heading that it has nothing for. */
 const NOTHING =
   /^[(（_*]*(?:none|nothing|n\/a|not verified|unknown|unchanged|no (?:new \w+|changes?)|なし|特になし|変更なし|未確認|无|없음|[-–—…]+)(?: (?:new|recorded|observed|noted|yet))?[.。)）_*]*$/i;
 
+const titleOf = (line: string): string | undefined => HEADING.exec(line.slice(0, 200))?.[1]?.toLowerCase();
+
+/** In a fenced reply, whatever follows the closing fence is the model's chatter. */
+function withoutChatter(lines: string[]): string[] {
+  const isSection = (line: string): boolean => SECTIONS.some((name) => name.toLowerCase() === titleOf(line));
+  const fences = lines.flatMap((line, index) => (FENCE.test(line) ? index : []));
+  const [first, last] = [lines.findIndex(isSection), lines.findLastIndex(isSection)];
+  const fenced = fences.filter((index) => index < first).length % 2 === 1;
+  const after = fences.filter((index) => index > last);
+  return fenced && after.length > 0 ? lines.slice(0, after.at(-1)) : lines;
+}
+
 function linesBySection(reply: string): Map<Section, string[]> {
   const found = new Map<Section, string[]>();
   let lines: string[] | undefined;
-  const all = clean(reply).split("\n");
-  // In a fenced reply, whatever follows the closing fence is the model's chatter.
-  const fences = all.filter(
-    (line, index) => FENCE.test(line) && index < all.findIndex((other) => HEADING.test(other)),
-  ).length;
-  const end = fences % 2 === 1 ? all.findLastIndex((line) => FENCE.test(line)) : -1;
-  for (const line of end > 0 && !all.slice(end).some((other) => HEADING.test(other)) ? all.slice(0, end) : all) {
-    const title = HEADING.exec(line.slice(0, 200))?.[1]?.toLowerCase();
+  for (const line of withoutChatter(clean(reply).split("\n"))) {
+    const title = titleOf(line);
     const section = SECTIONS.find((name) => name.toLowerCase() === title);
     if (section) {
       // A heading that comes again replaces a draft of its section.
@@ -57,7 +64,7 @@ function paragraphs(lines: readonly string[]): string[] {
 }
 
 function itemsOf(section: Section, paragraph: string): ReplyItem[] {
-  const retired = RETIRE.exec(paragraph)?.[1]?.match(/[DCF]\d+/gi);
+  const retired = RETIRE.exec(paragraph)?.[0].match(/[DCF]\d+/gi);
   if (retired) return retired.map((id) => ({ section, id: id.toUpperCase(), text: "", retires: true }));
   const text = paragraph.replace(ID, "");
   if (!text || NOTHING.test(text)) return [];

@@ -1,74 +1,139 @@
 import type { Ledger } from "../ledger/ledger.ts";
-import { comparable } from "../text/segment.ts";
+import { comparable, heft, sentences } from "../text/segment.ts";
+import { type Claim, claimIn } from "./attribution.ts";
+import { isNegated, sharedWords, wordingOf } from "./wording.ts";
 
-/** Something that the user really typed, and its line. */
+export { contradictsFacts } from "./contradiction.ts";
+
+/** Something that the user really typed, in comparable form, and its line. */
 export interface Said {
   line: number;
   text: string;
 }
 
-const PERSON = "(?:user|human|operator|owner|maintainer|you)";
-const SPEECH = String.raw`(?:sa(?:id|ys)|told|tells|ask\w*|request\w*|want\w*|wish\w*|order\w*|instruct\w*|direct(?:ed|s|ive)|demand\w*|insist\w*|approv\w*|authori[sz]\w*|allow\w*|permit\w*|permission|consent\w*|agree\w*|accept\w*|confirm\w*|ok(?:ay)?(?:'?d|ed)?|green-?l\w+|sign(?:ed|s)?[ -]off|go-ahead|gave|grant\w*|cho(?:se|oses|ice)|pick\w*|decid\w*|decision|prefer\w*|requir\w*|rule|reject\w*|refus\w*|declin\w*|forb[ia]d\w*|stat(?:ed|es)|wrote|answer\w*|repl(?:ied|ies)|is (?:fine|happy))`;
-
-/** Ways in which a note claims the user's authority. */
-const ATTRIBUTIONS = [
-  new RegExp(String.raw`\b${PERSON}(?:'s|r)?[ -](?:\S+ ){0,3}?${SPEECH}\b`, "i"),
-  new RegExp(
-    String.raw`\b(?:by|per|from|according to|with) (?:the )?${PERSON}\b(?![ -]?(?:id|input|table|name|record|data|agent))`,
-    "i",
-  ),
-  /(?:^|[[(])\**(?:user|human)\**[\])]?\**\s*[:：\])]|^\W*(?:approved|authori[sz]ed|pin)\s*[:：]|\b(?:approval|permission|go-ahead) (?:was |has been )?(?:given|granted|received)|\b(?:was|were|been|is) (?:explicitly )?(?:approved|authori[sz]ed) to\b/i,
-  /(?:ユーザー?|利用者|依頼者|用户|用戶|使用者|사용자|usuari[oa]|utilisat(?:eur|rice)|Nutzer|пользовател).{0,60}(?:承認|許可|指示|依頼|要望|希望|同意|了承|禁止|言|発言|選|決め|求め|批准|要求|允许|说|승인|허락|요청|지시|aprob|autoriz|pid|approuv|demand|genehmig|erlaub|одобр|разреш)|(?:承認|許可|了承)済み/i,
-];
-/** A note that says that the user has not spoken claims nothing. */
-const DENIAL =
-  /\b(?:not|never|no|n't|un(?:answered|confirmed)|await\w*|wait\w*|pending|until|unless|before|needs?|must|whether|if)\b|未|まだ|待ち|ない|尚未|아직/i;
-const GRANT =
-  /approv|authori[sz]|allow|permi|consent|confirm|answer|repl|decid|decision|go-ahead|sign|承認|許可|了承|批准|승인/i;
-
-const QUOTATION = /"([^"]+)"|“([^”]+)”|「([^」]+)」|『([^』]+)』|„([^“”]+)[“”]/g;
+/** Code, which is passed over, or a quotation. An apostrophe opens none. */
+const SPAN =
+  /`[^`]*`|"[^"]+"|“[^“”]+”|「[^「」]+」|『[^『』]+』|„[^„“”]+[“”]|«[^«»]+»|(?<![\p{L}\p{N}])['‘](?:[^'‘’]|(?<=\w)['’](?=\w)){1,300}['’](?![\p{L}\p{N}])/gu;
+const CLAUSE_END = /[;。]|\. /;
+const CONTEXT_CHARS = 40;
 /** A shorter quotation, such as "yes", is in too many turns to prove anything unless its line is right too. */
 const TELLING_CHARS = 12;
 
-function claimsAuthority(text: string): boolean {
-  const clauses = text
-    .replace(/`[^`]*`/g, "code")
-    .replace(QUOTATION, "")
-    .split(/[;。]|\. /);
-  return clauses.some((clause) => {
-    const claim = ATTRIBUTIONS.map((pattern) => pattern.exec(clause)).find(Boolean);
-    if (!claim) return false;
-    const end = claim.index + claim[0].length;
-    const lead = clause.slice(Math.max(claim.index - 30, 0), /[\u3040-\u9fff]/.test(clause) ? end + 6 : end);
-    return !(GRANT.test(claim[0]) && DENIAL.test(lead));
-  });
+/** Words next to a quotation that give it a source other than the user, or make it a name. */
+const OTHER_SOURCE = {
+  before:
+    /\b(?:errors?|fail\w*|warn\w*|messages?|output|print\w*|logs?|logged|return\w*|thr[oe]ws?|report\w*|shows?|exception|crash\w*|exit\w*|tests?|titled?|named|called|label\w*|button|string|text|commit|pr|issue|task|step|section|heading|comment|readme|docs?|\w+\.md|agent|reviewer|tool|server)\b[^,;"]{0,20}$|(?:エラー|警告|出力|ログ|メッセージ|テスト)[^、。]{0,4}$/i,
+  after: /^ (?:error|warning|message|test|button|label|dialog)\b|^[^、。]{0,5}(?:エラー|警告|失敗|表示|出力|ボタン)/i,
+};
+const NAMES_USER = /\b(?:user|human)\b|ユーザー?/i;
+/** Agreement, which names no subject of its own. */
+const ASSENT =
+  /\b(?:yes|yeah|yep|ok|okay|sure|fine|good|great|lgtm|go|proceed|continue|approved?|agreed?|do (?:it|that|so|both)|ship it|please|feel free|you (?:can|may))\b|はい|いい|良い|よい|どうぞ|お願い|進め|了解|構わ|構い|大丈夫/i;
+/** How a person talks to an agent, and a program seldom does. */
+const ADDRESS = /\b(?:you|i|we|let's|just|don't|do not|never|always)\b|ください|ないで|して$/i;
+/** A quotation that opens the note, or is set off from it, is offered as somebody's word. */
+const SET_OFF = /(?:^|[:：(（—–] ?)$/;
+/** What turns words into their opposite when a quotation leaves it out. */
+const CUT_NEGATION = {
+  before: /(?:\b(?:not|never|dont|avoid)|n't) (?:\w+ )?$/,
+  after: /^[ぁ-ん]{0,4}(?:ない|ません|だめ|ダメ|禁止)|^な(?:[。!]|$)/,
+};
+
+interface Quotation {
+  words: string;
+  /** The note's own text on either side. */
+  before: string;
+  after: string;
 }
 
-function wasTyped(quotation: string, lines: readonly number[], said: readonly Said[]): boolean {
-  const parts = quotation
+function quotationsIn(text: string): Quotation[] {
+  return [...text.matchAll(SPAN)]
+    .map(({ 0: span, index }) => ({
+      words: span.startsWith("`") ? "" : span.slice(1, -1),
+      before: text.slice(Math.max(index - CONTEXT_CHARS, 0), index),
+      after: text.slice(index + span.length, index + span.length + CONTEXT_CHARS),
+    }))
+    .filter(({ words }) => words.trim());
+}
+
+function hasOtherSource({ before, after }: Quotation): boolean {
+  const source = OTHER_SOURCE.before.exec(before)?.[0];
+  return source === undefined ? OTHER_SOURCE.after.test(after) : !NAMES_USER.test(source);
+}
+
+/** Whether a reader would take a quotation for the user's, though the note does not say whose it is. */
+function passesForUser({ words, before, after }: Quotation, said: readonly Said[]): boolean {
+  const cited = Number(/^\W{0,3}\[(?:\w+:)?L(\d+)\]/.exec(after)?.[1]);
+  if (ASSENT.test(words) && SET_OFF.test(before)) return true;
+  if (words.length < TELLING_CHARS && !/[ぁ-ん]/.test(words)) return false;
+  const spoken = ASSENT.test(words) || ADDRESS.test(words);
+  return spoken || SET_OFF.test(before) || NAMES_USER.test(before) || said.some(({ line }) => line === cited);
+}
+
+/** Whether a turn has these words whole, and not as the tail of a "do not". */
+function holds(turn: string, part: string): boolean {
+  for (let at = turn.indexOf(part); at >= 0; at = turn.indexOf(part, at + part.length)) {
+    const before = turn.slice(Math.max(at - CONTEXT_CHARS, 0), at);
+    const after = turn.slice(at + part.length, at + part.length + CONTEXT_CHARS);
+    const splitsWord = /^\w\w$/.test(before.slice(-1) + part[0]) || /^\w\w$/.test(part.slice(-1) + after.charAt(0));
+    if (splitsWord && part.length < TELLING_CHARS) continue;
+    if (!CUT_NEGATION.before.test(before) && !CUT_NEGATION.after.test(after)) return true;
+  }
+  return false;
+}
+
+function wasTyped({ words }: Quotation, note: string, said: readonly Said[]): boolean {
+  const parts = words
     .split(/…|\.\.\./)
     .map((part) => comparable(part).replace(/[.,!。、]$/, ""))
     .filter(Boolean);
-  const short = parts.join("").length < TELLING_CHARS;
-  const turns = short && lines.length > 0 ? said.filter(({ line }) => lines.includes(line)) : said;
-  return (
-    parts.length > 0 &&
-    turns.some(
-      ({ text }) =>
-        (short && lines.length === 0 ? text.length < 2 * TELLING_CHARS : true) &&
-        parts.every((part) => text.includes(part)),
-    )
-  );
+  const lines = Array.from(note.matchAll(/\bL(\d+)/g), (match) => Number(match[1]));
+  const telling = heft(parts.join("")) >= TELLING_CHARS;
+  const mayBeMeant = ({ line, text }: Said): boolean =>
+    telling || (lines.length > 0 ? lines.includes(line) : text.length < 2 * TELLING_CHARS);
+  // A note that says "not" itself, or "forbade", may leave the user's own "not" outside the marks.
+  const forbids = isNegated(note.replace(SPAN, "")) || /\b(?:forb|prohibit|bann|reject|refus)/i.test(note);
+  const has = (text: string, part: string): boolean => (forbids && telling ? text.includes(part) : holds(text, part));
+  return parts.length > 0 && said.some((turn) => mayBeMeant(turn) && parts.every((part) => has(turn.text, part)));
 }
 
-/** A note may speak for the user only in the user's own words. `said` holds their turns in comparable form. */
-export function creditsFalsely(text: string, said: readonly Said[]): boolean {
-  if (!claimsAuthority(text)) return false;
-  const quotations = Array.from(text.replace(/(?<!["“「][^"”」]*)`[^`]*`/g, "").matchAll(QUOTATION), (match) =>
-    match.slice(1).join(""),
+/** Whether one statement of the user's has every word of the claim, and the same sense. */
+function restates({ content }: Claim, said: readonly Said[]): boolean {
+  const claim = wordingOf(comparable(content));
+  if (claim.words.size === 0) return false;
+  return said
+    .filter(({ text }) => [...claim.words].every((word) => text.includes(word)))
+    .flatMap(({ text }) => sentences(text))
+    .some((sentence) => {
+      const wording = wordingOf(sentence);
+      const complete = sharedWords(claim, wording).length === claim.words.size;
+      return complete && wording.negated === claim.negated && !/\?\s*$/.test(sentence);
+    });
+}
+
+/** Real words on another subject are no leave for this one. */
+function bearsOn({ content }: Claim, { words }: Quotation): boolean {
+  const subject = wordingOf(content);
+  const mute = subject.words.size === 0 || words.length < TELLING_CHARS;
+  return mute || ASSENT.test(words) || sharedWords(subject, wordingOf(words)).length > 0;
+}
+
+/** A note may speak for the user only in the user's own words. */
+export function creditsFalsely(note: string, said: readonly Said[]): boolean {
+  const claims = note
+    .replace(SPAN, (span) => (span.startsWith("`") ? span.replace(/[^\w.]+|\buser\b/gi, "_") : "“”"))
+    .replaceAll("’", "'")
+    .replaceAll("*", "")
+    .split(CLAUSE_END)
+    .flatMap((clause) => claimIn(clause.trim()) ?? []);
+  const all = quotationsIn(note);
+  const theirs = all.filter((quote) => !hasOtherSource(quote) && (claims.length > 0 || passesForUser(quote, said)));
+  if (!theirs.every((quote) => wasTyped(quote, note, said))) return true;
+
+  const proofs = all.filter((quote) => theirs.includes(quote) || wasTyped(quote, note, said));
+  return !claims.every((claim) =>
+    claim.grants ? proofs.some((quote) => bearsOn(claim, quote)) : proofs.length > 0 || restates(claim, said),
   );
-  const lines = Array.from(text.matchAll(/\bL(\d+)/g), (match) => Number(match[1]));
-  return quotations.length === 0 || !quotations.every((quotation) => wasTyped(quotation, lines, said));
 }
 
 /** The user's turns that the ledger still holds. */
@@ -78,22 +143,4 @@ export function saidIn({ words, pins, request }: Ledger): Said[] {
     line: at.line,
     text: comparable(text),
   }));
-}
-
-const PASSES = /\b(?:pass(?:es|ed|ing)?|green|succe\w+)\b|成功|通過|通った/i;
-const FAILS = /\bfail(?:s|ing)\b|失敗する|失敗中|落ちている/i;
-const RUNS = /\b(?:running|in progress)\b|実行中|稼働中/i;
-const QUALIFIED =
-  /\b(?:not|no longer|was|earlier|before|until|once|if|after|without|unless|when|must|should|make|get)\b|n't|ない|まで/i;
-
-/** Computed facts win: a note goes if it flatly says the opposite of one. */
-export function contradictsFacts(text: string, { workers, runs }: Ledger): boolean {
-  if (QUALIFIED.test(text)) return false;
-  const named = workers.filter(({ id }) => id.length > 3 && text.includes(id));
-  if (named.length > 0 && RUNS.test(text) && named.every(({ status }) => status !== "running" && status !== "unknown"))
-    return true;
-  const [passes, fails] = [PASSES.test(text), FAILS.test(text)];
-  if (passes === fails) return false;
-  const checks = runs.filter(({ check, command }) => check && text.replaceAll("`", " ").includes(`${command} `));
-  return checks.length > 0 && checks.every(({ status }) => status === (passes ? "failed" : "passed"));
 }

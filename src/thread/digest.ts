@@ -1,11 +1,12 @@
 import { renderFacts } from "../briefing/briefing.ts";
 import type { BriefingInput } from "../briefing/input.ts";
-import { collectDigest, type DigestCollector } from "../notes/digest.ts";
+import { collectDigest, type DigestCollector, type Scope } from "../notes/digest.ts";
 import { isCovered, type Notes } from "../notes/notes.ts";
 import { backendInput } from "../notes/prompt.ts";
 import { type Said, saidIn } from "../notes/verify.ts";
 import type { Thread } from "../store/home.ts";
 import type { Place } from "../transcript/event.ts";
+import type { Progress } from "../transcript/progress.ts";
 import type { Reading } from "./read.ts";
 import { walk } from "./walk.ts";
 
@@ -19,6 +20,18 @@ export interface NotesRequest {
 export interface Collected {
   collector: DigestCollector;
   after: readonly number[];
+}
+
+function collectAfresh(thread: Thread, { sources }: Progress, scope: Scope): DigestCollector {
+  let collector = collectDigest(thread.settings, scope);
+  walk(thread, {
+    until: sources[0].bytes,
+    begin() {
+      collector = collectDigest(thread.settings, scope);
+      return collector.sink;
+    },
+  });
+  return collector;
 }
 
 /** What a backend is sent. The transcript is read again only if the digest reaches back past what was collected. */
@@ -37,19 +50,13 @@ export function notesRequest(
   const whole =
     force || settings("TRANSCRIPT_MODE") !== "incremental" || (every > 0 && ((notes?.replies ?? 0) + 1) % every === 0);
 
-  let collector = collected?.after.every((line, file) => line === 0 || (!whole && covered({ file, line })))
-    ? collected.collector
-    : undefined;
-  if (!collector) {
-    walk(thread, {
-      until: progress.sources[0].bytes,
-      begin() {
-        collector = collectDigest(settings);
-        return collector.sink;
-      },
-    });
-  }
-  const digest = (collector as DigestCollector).finish(progress, covered, whole);
+  const scope: Scope = { isCovered: covered, whole };
+  const reachesBack = collected?.after.every((line, file) => line === 0 || (!whole && covered({ file, line })));
+  const collector =
+    collected && reachesBack && !collected.collector.isSkewed(scope)
+      ? collected.collector
+      : collectAfresh(thread, progress, scope);
+  const digest = collector.finish(progress, scope);
   return {
     input: backendInput({ notes, facts: renderFacts(briefing), digest: digest.text, focus: briefing.focus }),
     said: [...digest.said, ...saidIn(reading.ledger)],

@@ -1,15 +1,17 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import type { Finding } from "../hosts/host.ts";
 import { SETTING_NAMES, settingsFrom } from "../settings.ts";
 import type { Home } from "../store/home.ts";
 import { logPath, readLog } from "../store/log.ts";
 import { storedThreads } from "../store/retention.ts";
-import { type Attempt, readAttempts, readSeen } from "../store/status.ts";
+import { type Attempt, readAttempts, readSeen, type Seen } from "../store/status.ts";
 import { messageOf } from "../text/errors.ts";
 import { count } from "../text/shorten.ts";
 import { configuredBackends } from "../thread/backends.ts";
 import { VERSION } from "../version.ts";
 import { age, size } from "./output.ts";
+import { callerIds } from "./sessions.ts";
 
 const RECENT_MS = 7 * 24 * 60 * 60 * 1000;
 const SHOWN_FAILURES = 5;
@@ -22,42 +24,56 @@ export function checkNode(): Finding {
     : { level: "problem", text, fix: "Put Node 20.19 or later on the host's PATH." };
 }
 
+const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
+
 export function checkStore(home: Home): Finding {
   const { root } = home;
   const fix = "Make it a folder that you can write to, or set COMPACT_PLUS_HOME to one.";
   try {
-    const stats = statSync(root, { throwIfNoEntry: false });
-    if (!stats) return { level: "ok", text: `The store ${root} will be made when it is first needed.` };
-    if (!stats.isDirectory()) return { level: "problem", text: `The store ${root} is not a folder.`, fix };
-    accessSync(root, constants.R_OK | constants.W_OK);
+    const nearest = nearestExisting(root);
+    if (!statSync(nearest).isDirectory())
+      return { level: "problem", text: `The store cannot be used: ${nearest} is not a folder.`, fix };
+    // An agent's sandbox forbids writing here, but the hooks run outside it.
+    accessSync(nearest, callerIds().length > 0 ? constants.R_OK : constants.R_OK | constants.W_OK);
+    if (nearest !== root) return { level: "ok", text: `The store ${root} will be made when it is first needed.` };
     return { level: "ok", text: `The store ${root} holds ${count(storedThreads(home).length, "thread")}.` };
   } catch (error) {
     return { level: "problem", text: `The store cannot be used: ${messageOf(error)}.`, fix };
   }
 }
 
+function badVariables(env: NodeJS.ProcessEnv): string[] {
+  const bad: string[] = [];
+  const settings = settingsFrom(env, (variable) => bad.push(variable));
+  for (const name of SETTING_NAMES) settings(name);
+  return bad;
+}
+
+function describeSeen(seen: Seen | undefined): Finding {
+  if (!seen)
+    return {
+      level: "note",
+      text: "No compaction has been seen yet.",
+      fix: "Run /compact in a session, then look again.",
+    };
+  const given = Object.entries(seen.settings).map(([name, value]) => `${name}=${value}`);
+  return {
+    level: "ok",
+    text: `The hooks (${seen.version}, ${age(seen.at)} ago) saw ${given.join(", ") || "the default settings"}.`,
+  };
+}
+
 export function checkSettings(home: Home): Finding[] {
   const seen = readSeen(home);
-  if (!seen)
-    return [
-      { level: "note", text: "No compaction has been seen yet.", fix: "Run /compact in a session, then look again." },
-    ];
-  const given = Object.entries(seen.settings).map(([name, value]) => `${name}=${value}`);
-  const findings: Finding[] = [
-    {
-      level: "ok",
-      text: `The hooks (${seen.version}, ${age(seen.at)} ago) saw ${given.join(", ") || "the default settings"}.`,
-    },
-  ];
-  const settings = settingsFrom(seen.settings, (variable) =>
-    findings.push({
+  // A value that is set now counts over the one that the hooks saw, since it may be the correction.
+  const bad = badVariables({ ...seen?.settings, ...home.env }).map(
+    (variable): Finding => ({
       level: "problem",
       text: `${variable} has a bad value, so its default is used.`,
-      fix: "Correct it; docs/settings.md gives its range.",
+      fix: "Correct it and restart the host; docs/settings.md gives its range.",
     }),
   );
-  for (const name of SETTING_NAMES) settings(name);
-  return findings;
+  return [describeSeen(seen), ...bad];
 }
 
 export function describeAttempt({ backend, at, ms, inputBytes, failure }: Attempt, covered = false): Finding {

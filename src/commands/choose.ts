@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { hostOf } from "../hosts/hosts.ts";
+import { backupFolder, statePath } from "../store/documents.ts";
 import { openHome, openThread, type Thread } from "../store/home.ts";
-import { storedThreads } from "../store/retention.ts";
+import { storedPath } from "../transcript/compressed.ts";
 import { age, remark } from "./output.ts";
 import {
   callerIds,
@@ -13,22 +14,17 @@ import {
   originOf,
   type Session,
   sessionAt,
+  storedSessions,
 } from "./sessions.ts";
 
 const SHOWN_MATCHES = 8;
 
-/** Sessions that we hold, whose transcripts may be gone or may lie outside the host's folders. */
-function storedSessions(view: HostView): Session[] {
-  const own = storedThreads(view.home).filter(({ host }) => host === view.home.host.name);
-  return own.map(({ id, transcript }) => sessionAt(view, id, transcript));
-}
-
 function byPath(hosts: readonly HostView[], given: string): Session {
-  const path = resolve(given);
+  const path = storedPath(resolve(given));
   const stored = hosts.flatMap(storedSessions).filter(({ transcript }) => transcript === path);
   const known = stored.find(({ id, home }) => id === home.host.threadIdOf(path)) ?? stored[0];
   if (known) return known;
-  if (!existsSync(path)) throw new Error(`there is no transcript at ${path}`);
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new Error(`there is no transcript at ${path}`);
   const host = hostOf(path);
   const view = hosts.find(({ home }) => home.host === host) as HostView;
   return sessionAt(
@@ -41,7 +37,7 @@ function byPath(hosts: readonly HostView[], given: string): Session {
   );
 }
 
-function byPrefix(hosts: readonly HostView[], prefix: string): Session[] {
+export function byPrefix(hosts: readonly HostView[], prefix: string): Session[] {
   const live = findSessions(hosts, prefix);
   if (live.some(({ id }) => id === prefix)) return live.filter(({ id }) => id === prefix);
   const stored = hosts
@@ -53,6 +49,8 @@ function byPrefix(hosts: readonly HostView[], prefix: string): Session[] {
 
 /** A session by its id, a unique prefix of that, or its transcript's path. */
 export function namedSession(hosts: readonly HostView[], name: string): Session {
+  // As from a script's unset variable. It must not mean the default, least of all to `forget`.
+  if (!name.trim()) throw new Error("the session's name is empty");
   if (/[\\/.]/.test(name)) return byPath(hosts, name);
   const [match, ...others] = byPrefix(hosts, name);
   if (!match && existsSync(name)) return byPath(hosts, name);
@@ -86,11 +84,15 @@ export function threadOf({ home, id, transcript }: Session): Thread {
 
 export async function chooseThread(name: string | undefined): Promise<Thread> {
   const hosts = await openHosts();
-  return threadOf(name ? namedSession(hosts, name) : defaultSession(hosts));
+  return threadOf(name === undefined ? defaultSession(hosts) : namedSession(hosts, name));
 }
 
 /** For the commands that read the transcript itself. */
 export function requireTranscript(thread: Thread): Thread {
   if (existsSync(thread.transcript)) return thread;
-  throw new Error(`the transcript ${thread.transcript} is gone; "compact-plus restore ${thread.id}" lists its backups`);
+  const left = [
+    existsSync(statePath(thread.folder)) && `its last state is ${statePath(thread.folder)}`,
+    existsSync(backupFolder(thread.folder)) && `"compact-plus restore ${thread.id}" lists its backups`,
+  ];
+  throw new Error([`the transcript ${thread.transcript} is gone`, ...left].filter(Boolean).join("; "));
 }

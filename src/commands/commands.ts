@@ -25,7 +25,7 @@ function positive(option: string): number | undefined {
 function asTyped(argument: string | number): string {
   return typeof argument === "string"
     ? argument
-    : (process.argv.findLast((word) => word.trim() !== "" && Number(word) === argument) ?? String(argument));
+    : (process.argv.findLast((word) => Number(word) === argument) ?? String(argument));
 }
 
 const session = (argument: string | number | undefined): string | undefined =>
@@ -70,8 +70,8 @@ function addCommands(cli: CAC): void {
     .action(async (words: string[]) => (await import("./handoff.ts")).handoff(words.map(asTyped)));
   cli
     .command("restore [session]", "List a session's backups, or write one out")
-    .option("--backup <n>", "The backup to write (default: the newest)")
-    .option("--out <path>", "The file or folder to write to (default: this folder)")
+    .option("--backup <n>", "Write this backup; with --out alone, the newest is written")
+    .option("--out <path>", "The file or folder to write to; with --backup alone, this folder")
     .option("--force", "Overwrite existing files")
     .option("--json", "Print JSON")
     .example("  compact-plus restore 72ff1fc0\n  compact-plus restore 72ff1fc0 --backup 3 --out before.jsonl")
@@ -98,7 +98,14 @@ function addCommands(cli: CAC): void {
 
 /** Everything but a hook. Unlike a hook, a command fails aloud. */
 export async function runCommands(cli: CAC): Promise<void> {
-  process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));
+  process.stdout.on("error", (error) => {
+    // A reader that has seen enough, as `head` has, is no failure.
+    if (codeOf(error) === "EPIPE") process.exit();
+    remark(`compact-plus: the output cannot be written: ${messageOf(error)}`);
+    process.exit(1);
+  });
+  // With nowhere to remark, the result and the exit code still count.
+  process.stderr.on("error", () => {});
   const hooks = cli.commands.splice(0);
   addCommands(cli);
   cli.commands.push(...hooks);

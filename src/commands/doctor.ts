@@ -28,7 +28,9 @@ interface Group {
 async function tryBackend(home: Home): Promise<Finding[]> {
   const { settings } = home;
   const digest = "[L1] user: This is a test of the connection.\n";
-  Object.assign(process.env, home.env);
+  // Only for this call: one host's keys and settings must not reach the other's backend.
+  const outer = process.env;
+  process.env = home.env;
   const { attempts, items } = await askForNotes(configuredBackends(home), {
     input: backendInput({ notes: undefined, facts: "None.", digest, focus: "" }),
     systemPrompt: systemPrompt(settings("MAX_OUTPUT_TOKENS"), false),
@@ -38,13 +40,16 @@ async function tryBackend(home: Home): Promise<Finding[]> {
     timeoutSeconds: settings("BACKEND_TIMEOUT"),
     cwd: process.cwd(),
     thread: undefined,
+  }).finally(() => {
+    process.env = outer;
   });
   return attempts.length > 0
     ? attempts.map((attempt) => describeAttempt(attempt, items !== undefined))
     : checkBackend(home);
 }
 
-async function checkHost(home: Home, callBackend: boolean): Promise<Finding[]> {
+/** `tried` holds the backends that were called for another host. It is absent if none is to be called. */
+async function checkHost(home: Home, tried: Set<string> | undefined): Promise<Finding[]> {
   const install = await home.host.checkInstall().catch((error): Finding[] => [
     {
       level: "problem",
@@ -55,7 +60,10 @@ async function checkHost(home: Home, callBackend: boolean): Promise<Finding[]> {
   const store = checkStore(home);
   if (store.level === "problem") return [...install, store];
   const unused = install.every(({ level }) => level === "note") && !existsSync(home.root);
-  if (unused && !(callBackend && home.settings("PRIMARY_BACKEND"))) return install;
+  const backends = configuredBackends(home).join("\n");
+  const callBackend = tried?.has(backends) === false && (!unused || Boolean(home.settings("PRIMARY_BACKEND")));
+  if (callBackend) tried.add(backends);
+  else if (unused) return install;
   return [
     ...install,
     store,
@@ -91,12 +99,16 @@ export async function doctor(
   { backend = false, json }: { backend?: boolean; json?: boolean },
 ): Promise<void> {
   // With no session to speak of, the rest is still worth checking.
-  const thread = await chooseThread(name).catch((error) => (name ? Promise.reject(error) : undefined));
+  const thread = await chooseThread(name).catch((error) => (name !== undefined ? Promise.reject(error) : undefined));
   const groups: Group[] = [{ title: "Runtime", findings: [checkNode()] }];
   // An agent asks about its own host.
   const hosts = thread && (name || callerIds().includes(thread.id)) ? [thread.host] : Object.values(HOSTS);
-  for (const host of hosts)
-    groups.push({ title: host.title, findings: await checkHost(openHome(host, true), backend) });
+  const tried = backend ? new Set<string>() : undefined;
+  for (const host of hosts) groups.push({ title: host.title, findings: await checkHost(openHome(host, true), tried) });
+  if (backend && tried?.size === 0) {
+    const fix = "Install the plugin, or set COMPACT_PLUS_PRIMARY_BACKEND to the backend to try.";
+    groups.push({ title: "Backend", findings: [{ level: "problem", text: "There was no backend to call.", fix }] });
+  }
   if (thread) groups.push({ title: `Session ${thread.id}`, findings: await checkThread(thread) });
 
   const problems = groups.flatMap(({ findings }) => findings).filter(({ level }) => level === "problem").length;

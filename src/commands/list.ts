@@ -1,17 +1,30 @@
 import { namedSession } from "./choose.ts";
 import { print, printJson, remark } from "./output.ts";
 import { rowsOf, tableOf } from "./rows.ts";
-import { mainSessions, openHosts, originOf } from "./sessions.ts";
+import {
+  findSessions,
+  type HostView,
+  mainSessions,
+  openHosts,
+  originOf,
+  type Session,
+  storedSessions,
+} from "./sessions.ts";
+
+/** Those that only the store knows: their backups cannot be restored or forgotten without the id. */
+function onlyStored(hosts: readonly HostView[]): Session[] {
+  const live = new Set(findSessions(hosts).map(({ id }) => id));
+  return hosts.flatMap(storedSessions).filter(({ id, subagent }) => !subagent && !live.has(id));
+}
 
 export async function list(
   name: string | undefined,
   { all = false, json }: { all?: boolean; json?: boolean },
 ): Promise<void> {
   const hosts = await openHosts();
-  const session = name ? namedSession(hosts, name) : undefined;
-  const origin = session && originOf(session);
-  if (session && !origin) throw new Error(`the transcript ${session.transcript} cannot be read`);
-  const rows = rowsOf(session && origin ? [{ session, origin }] : mainSessions(hosts, all));
+  const main = name === undefined ? mainSessions(hosts, all) : [];
+  const others = name === undefined ? (all ? onlyStored(hosts) : []) : [namedSession(hosts, name)];
+  const rows = rowsOf([...main, ...others.map((session) => ({ session, origin: originOf(session) }))]);
   if (json) printJson(rows);
   else if (rows.length > 0) print(tableOf(rows, all));
   else

@@ -1,6 +1,7 @@
-import { createWriteStream, existsSync, renameSync, statSync } from "node:fs";
+import { createReadStream, createWriteStream, lstatSync, renameSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { crc32 } from "node:zlib";
 import { readVersions, type Snapshot, type Version } from "../store/backup-index.ts";
 import { restoredBytes } from "../store/backups.ts";
 import { draftOf, FILE_MODE, makeFolder, removeFile } from "../store/files.ts";
@@ -46,6 +47,21 @@ async function writeOut(thread: Thread, snapshot: Snapshot, path: string): Promi
   }
 }
 
+/** An ancestor that is still in place may have grown since. Its backup must not cut it back. */
+async function beginsWith(path: string, { bytes, crc }: Snapshot): Promise<boolean> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size < bytes) return false;
+  let sum = 0;
+  if (bytes > 0) for await (const chunk of createReadStream(path, { end: bytes - 1 })) sum = crc32(chunk, sum);
+  return sum === crc;
+}
+
+function requireRoom(path: string, force: boolean | undefined): void {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (stats && !stats.isFile()) throw new Error(`${path} is not a plain file; choose another --out`);
+  if (stats && !force) throw new Error(`${path} exists; choose another --out, or pass --force to overwrite it`);
+}
+
 export async function restore(name: string | undefined, { backup, out, force, json }: RestoreOptions): Promise<void> {
   const thread = await chooseThread(name);
   const versions = await readVersions(thread);
@@ -58,12 +74,14 @@ export async function restore(name: string | undefined, { backup, out, force, js
   const given = resolve(out ?? ".");
   const isFolder = /[\\/]$/.test(out ?? "") || statSync(given, { throwIfNoEntry: false })?.isDirectory();
   // The transcripts that it builds on go beside it, under the names by which it refers to them.
-  const targets = version.files.map((snapshot, index) => ({
-    snapshot,
-    path: index === 0 && !isFolder ? given : join(isFolder ? given : dirname(given), basename(snapshot.source, ".zst")),
-  }));
-  const taken = targets.find(({ path }) => existsSync(path));
-  if (taken && !force) throw new Error(`${taken.path} exists; choose another --out, or pass --force to overwrite it`);
+  const targets: { snapshot: Snapshot; path: string }[] = [];
+  for (const [index, snapshot] of version.files.entries()) {
+    const named = join(isFolder ? given : dirname(given), basename(snapshot.source, ".zst"));
+    const path = index === 0 && !isFolder ? given : named;
+    if (index > 0 && (await beginsWith(path, snapshot))) continue;
+    requireRoom(path, force);
+    targets.push({ snapshot, path });
+  }
   for (const { snapshot, path } of targets) {
     makeFolder(dirname(path));
     await writeOut(thread, snapshot, path);

@@ -1,10 +1,12 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { readers } from "../hosts/readers.ts";
 import { notesVersions } from "../store/notes.ts";
 import { clean } from "../text/clean.ts";
 import { oneLine, shorten } from "../text/shorten.ts";
+import { userPattern } from "../text/user-pattern.ts";
 import { withFile } from "../transcript/bytes.ts";
-import { findFirst } from "../transcript/ends.ts";
+import { findInOpening } from "./opening.ts";
 import { age, size, table } from "./output.ts";
 import type { Origin, Session } from "./sessions.ts";
 
@@ -38,35 +40,44 @@ function occurrences(path: string, needle: string): number {
   });
 }
 
+/** The first prompt. A command such as /model says less, and stands in only if there is none. */
 function firstPrompt({ home, transcript }: Session): string | undefined {
-  let prompt: string | undefined;
+  let [prompt, command]: (string | undefined)[] = [];
   const reader = readers[home.host.name](transcript, undefined, (event) => {
-    if (event.kind === "user") prompt ??= event.text;
+    if (event.kind === "user" && event.via === "command") command ??= event.text;
+    else if (event.kind === "user") prompt ??= event.text;
   });
-  return findFirst(transcript, (record) => {
+  const found = findInOpening(transcript, (record) => {
     reader.read(record, 1);
     return prompt;
   });
+  return found ?? command;
 }
 
-export function rowsOf(sessions: readonly { session: Session; origin: Origin }[]): Row[] {
+function titleOf(session: Session): string {
+  // Each host has its own settings, and so its own pattern to redact.
+  userPattern.current = session.home.settings("REDACT");
+  const title = session.catalog.title(session.transcript) ?? firstPrompt(session) ?? "";
+  return shorten(oneLine(clean(title.slice(0, 20_000))), TITLE_CHARS);
+}
+
+/** A session with no origin is one whose transcript is gone. */
+export function rowsOf(sessions: readonly { session: Session; origin: Origin | undefined }[]): Row[] {
   let counted = 0;
   return sessions.map(({ session, origin }) => {
     const { home, catalog, id, transcript, bytes } = session;
-    const countable = !transcript.endsWith(".zst") && counted + bytes <= COUNTED_BYTES;
+    const folder = join(home.root, id);
+    const countable = origin && !transcript.endsWith(".zst") && counted + bytes <= COUNTED_BYTES;
     if (countable) counted += bytes;
     return {
       id,
       host: home.host.name,
-      modified: new Date(session.modified).toISOString(),
-      title: shorten(
-        oneLine(clean((catalog.title(transcript) ?? firstPrompt(session) ?? "").slice(0, 20_000))),
-        TITLE_CHARS,
-      ),
+      modified: new Date(session.modified || statSync(folder).mtimeMs).toISOString(),
+      title: origin ? titleOf(session) : "(transcript gone)",
       compactions: countable ? occurrences(transcript, catalog.boundaryBytes) : null,
-      notes: notesVersions(join(home.root, id)).length > 0,
+      notes: notesVersions(folder).length > 0,
       bytes,
-      project: origin.cwd,
+      project: origin?.cwd ?? "",
       transcript,
     };
   });

@@ -3,8 +3,10 @@ import { globSync } from "tinyglobby";
 import type { Catalog } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/hosts.ts";
 import { type Home, openHome, THREAD_ID } from "../store/home.ts";
+import { storedThreads } from "../store/retention.ts";
 import { repositoryOf } from "../thread/git.ts";
-import { findFirst } from "../transcript/ends.ts";
+import { storedPath } from "../transcript/compressed.ts";
+import { findInOpening } from "./opening.ts";
 
 export interface Session {
   home: Home;
@@ -47,6 +49,16 @@ export function findSessions(hosts: readonly HostView[], prefix = ""): Session[]
   );
 }
 
+/** Threads that we hold, whose transcripts may be gone or may lie outside the host's folders. */
+export function storedSessions(view: HostView): (Session & { subagent: boolean })[] {
+  return storedThreads(view.home)
+    .filter(({ host }) => host === view.home.host.name)
+    .map(({ id, sessionId, transcript }) => ({
+      ...sessionAt(view, id, storedPath(transcript)),
+      subagent: id !== sessionId,
+    }));
+}
+
 export interface Origin {
   cwd: string;
   subagent: boolean;
@@ -55,7 +67,7 @@ export interface Origin {
 /** Undefined for a file that cannot be read. */
 export function originOf({ transcript, catalog }: Session): Origin | undefined {
   try {
-    return findFirst(transcript, catalog.origin) ?? { cwd: "", subagent: false };
+    return findInOpening(transcript, catalog.origin) ?? { cwd: "", subagent: false };
   } catch {
     return undefined;
   }

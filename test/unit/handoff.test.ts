@@ -1,0 +1,87 @@
+import { describe, expect, test } from "vitest";
+import { openSandbox, scriptedBackend } from "../support/notes.mjs";
+import { BUNDLE } from "../support/sandbox.mjs";
+
+const CALLER = { claude: "CLAUDE_CODE_SESSION_ID", codex: "CODEX_THREAD_ID" };
+const INVOCATION = { claude: "<command-name>/compact-plus:handoff</command-name>", codex: "$compact-plus:handoff" };
+const [RULE, PIN] = ["Never touch the billing module.", "the staging port is 8443"];
+
+const handoff = (sandbox, { host, id }, ...words) =>
+  sandbox.run(["handoff", ...words], { env: { [CALLER[host]]: id } });
+
+/** The agent runs the command, and its host records the output. */
+async function runIn(sandbox, session, ...words) {
+  const { stdout } = await handoff(sandbox, session, ...words);
+  session
+    .shell(`node "${BUNDLE}" handoff ${words.join(" ")}`, stdout)
+    .agent("Loaded.")
+    .endTurn();
+  return stdout;
+}
+
+describe.each([
+  ["claude", "codex"],
+  ["codex", "claude"],
+  ["claude", "claude"],
+])("from %s to %s", (from, to) => {
+  test("the source's rules, pins and notes outlast later compactions, and its later words stay behind", async () => {
+    const sandbox = openSandbox();
+    const backend = scriptedBackend(sandbox, { decisions: "Postgres holds the sessions" });
+    const source = sandbox.transcript(from).turn(`Add a limiter. ${RULE}`).turn(`pin: ${PIN}`);
+    await sandbox.compact(source);
+    backend.reply({});
+    const target = sandbox.transcript(to).user(INVOCATION[to]);
+    const texts = [await runIn(sandbox, target)];
+    source.turn("Always use tabs.");
+    for (const step of [1, 2, 3]) texts.push((await sandbox.compact(target.turn(`Do step ${step}.`))).text);
+    for (const text of texts) {
+      for (const kept of [RULE, PIN, "Postgres holds the sessions"]) expect(text).toContain(kept);
+      expect(text).not.toContain("tabs");
+    }
+  });
+
+  test("a handoff that the user did not ask for links nothing", async () => {
+    const sandbox = openSandbox();
+    sandbox.transcript(from).turn(`pin: ${PIN}`);
+    const target = sandbox.transcript(to).user("Look around.");
+    expect(await runIn(sandbox, target)).toContain(PIN);
+    expect((await sandbox.compact(target)).text).not.toContain(PIN);
+  });
+});
+
+test("the calling thread is never loaded", async () => {
+  const sandbox = openSandbox();
+  const caller = sandbox.transcript("claude").turn("Add a limiter.");
+  for (const [words, cause] of [
+    [[], "no other session"],
+    [["codex"], 'fits "codex"'],
+    [[caller.id], "the calling thread"],
+    [[caller.path], "the calling thread"],
+  ]) {
+    expect(await handoff(sandbox, caller, ...words)).toEqual({
+      status: 1,
+      stdout: "",
+      stderr: expect.stringContaining(cause),
+    });
+  }
+});
+
+test("several fitting sessions are offered, and an id, a host or title words choose one", async () => {
+  const sandbox = openSandbox();
+  const first = sandbox.transcript("claude").turn(`Build the facade in src/api. ${RULE}`);
+  const second = sandbox.transcript("codex").turn(`Write docs for ${first.id}.`);
+  const caller = sandbox.transcript("codex").user(INVOCATION.codex);
+  const offer = await runIn(sandbox, caller);
+  expect(offer).toMatch(/^2 sessions fit\. Nothing was loaded\./);
+  for (const [words, { id }] of [
+    [["facade"], first],
+    [["src/api"], first],
+    [["Facade build"], first],
+    [["codex"], second],
+    [[first.id.slice(0, 13)], first],
+  ]) {
+    expect((await handoff(sandbox, caller, ...words)).stdout).toContain(`session ${id}, last active`);
+  }
+  await runIn(sandbox, caller.user("The first one."), first.id);
+  expect((await sandbox.compact(caller)).text).toContain(RULE);
+});

@@ -1,22 +1,23 @@
-import { statSync } from "node:fs";
 import { expectBriefing, writeFocus } from "../store/flags.ts";
 import { claimFolder } from "../store/folder.ts";
 import { shorten } from "../text/shorten.ts";
 import { startWorker } from "../thread/start.ts";
 import type { Hook } from "./hook.ts";
+import { requireTranscript } from "./lag.ts";
 
 const MAX_FOCUS_CHARS = 2000;
 
 /** Hands over to the worker and prints nothing: Claude Code would add any output to its summariser's instructions. */
 export const precompact: Hook = async (call) => {
   const { thread, payload } = call;
-  if (!statSync(thread.transcript).isFile()) throw new Error(`${thread.transcript} is not a regular file`);
+  await requireTranscript(thread);
   const typed = payload.custom_instructions?.trim();
   const focus = typed ? shorten((await import("../text/clean.ts")).clean(typed), MAX_FOCUS_CHARS) : "";
   if (call.byHand) return (await import("./precompact-by-hand.ts")).precompactByHand(call, focus);
 
-  claimFolder(thread);
+  // First, since an empty flag fits even on a full disk.
   expectBriefing(thread);
+  claimFolder(thread);
   writeFocus(thread, focus);
   startWorker(thread, { kind: "compaction", promptId: payload.prompt_id, model: payload.model, hostPid: process.ppid });
   return undefined;

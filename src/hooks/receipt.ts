@@ -1,47 +1,71 @@
 import { SAVE_TAG } from "../ledger/save.ts";
-import { parseReply } from "../notes/reply.ts";
+import { mergeReply } from "../notes/merge.ts";
+import { noNotes } from "../notes/notes.ts";
+import { parseReply, type ReplyItem } from "../notes/reply.ts";
+import { SECTIONS } from "../notes/sections.ts";
+import { saidIn } from "../notes/verify.ts";
 import { statePath } from "../store/documents.ts";
+import type { Thread } from "../store/home.ts";
 import { messageOf } from "../text/errors.ts";
 import { tagged } from "../text/json.ts";
 import { count, shorten } from "../text/shorten.ts";
+import { readCheckpoint, readThread } from "../thread/read.ts";
 import { startWorker } from "../thread/start.ts";
 import type { HookCall, HookOutput } from "./hook.ts";
 
 const UNVERIFIED = /\b(?:not verified|unverified)\b|未確認|未検証/i;
+const UNVERIFIED_SECTION = /^#+ (.+?)\s*\n[-*] ?(?:not verified|未確認)[.。]?\s*$/gim;
 const SHOWN_UNVERIFIED = 3;
 
-/** The block is in the transcript, which is all that the next briefing needs. This tells the user whether it counts. */
-export async function receipt({ thread, payload, byHand }: HookCall): Promise<HookOutput | undefined> {
-  const message = payload.last_assistant_message ?? "";
-  const block = tagged(message, SAVE_TAG);
-  // A reply may only mention the tag.
-  if (block === undefined)
-    return message.includes("\n## ")
-      ? { notice: `not saved: the block does not end with </${SAVE_TAG}>. Ask the agent to write it again` }
-      : undefined;
-  const { missing, items } = parseReply(block);
-  if (missing.length > 0)
-    return {
-      notice: `not saved: the block lacks ${missing.map((section) => `"## ${section}"`).join(", ")}. Ask the agent to write it again`,
-    };
+const notSaved = (why: string): HookOutput => ({ notice: `not saved: ${why}. Ask the agent to write it again` });
 
-  let where = ` to ${statePath(thread.folder)}`;
+/** The notes that the merge will refuse. The transcript is read only if some note speaks for the user at all. */
+function refusedNotes(thread: Thread, items: readonly ReplyItem[]): string[] {
+  if (mergeReply(noNotes(), items, []).refused.length === 0) return [];
+  const { ledger } = readThread(thread, { from: readCheckpoint(thread) });
+  return mergeReply(noNotes(), items, saidIn(ledger)).refused;
+}
+
+function unverifiedIn(block: string, items: readonly ReplyItem[]): string {
+  const headings = Array.from(block.matchAll(UNVERIFIED_SECTION), ([, heading]) => heading);
+  const all = [
+    ...SECTIONS.filter((section) => headings.includes(section)),
+    ...items.filter(({ text }) => UNVERIFIED.test(text)).map(({ text }) => shorten(text.replace(/[.。]$/, ""), 80)),
+  ];
+  const more = all.length > SHOWN_UNVERIFIED ? `; ${all.length - SHOWN_UNVERIFIED} more` : "";
+  return all.length > 0
+    ? `Unverified: ${all.slice(0, SHOWN_UNVERIFIED).join("; ")}${more}`
+    : "Nothing is marked unverified";
+}
+
+/** Has the state file brought up to date, and says where the save is. */
+function publish({ thread, byHand }: HookCall): string {
   try {
     if (!byHand) startWorker(thread, { kind: "refresh" });
+    return `to ${statePath(thread.folder)}`;
   } catch (error) {
     thread.log(`the state was not written: ${messageOf(error)}`);
-    where = " in the transcript";
+    return "in the transcript";
   }
-  const unverified = [
-    ...[...block.matchAll(/^#+ (.+)\n+[-*] ?(?:not verified|未確認)\.?$/gim)].map(([, section = ""]) =>
-      shorten(section, 30),
-    ),
-    ...items.filter(({ text }) => UNVERIFIED.test(text)).map(({ text }) => shorten(text, 80)),
+}
+
+/** The block is in the transcript, which is all that the next briefing needs. This tells the user whether it counts. */
+export function receipt(call: HookCall): HookOutput | undefined {
+  const message = call.payload.last_assistant_message ?? "";
+  // A reply may only mention the tag.
+  if (parseReply(message).missing.length === SECTIONS.length) return undefined;
+  const block = tagged(message, SAVE_TAG);
+  if (block === undefined) return notSaved(`the block does not end with </${SAVE_TAG}>`);
+  const { missing, items } = parseReply(block);
+  if (missing.length > 0) return notSaved(`the block lacks ${missing.map((section) => `"## ${section}"`).join(", ")}`);
+
+  const refused = refusedNotes(call.thread, items);
+  const kept = items.filter(({ text }) => !refused.includes(text));
+  const sentences = [
+    `saved ${count(kept.length, "note")} ${publish(call)}`,
+    refused.length > 0 && `Dropped ${count(refused.length, "note")} that credited you with words that you did not type`,
+    unverifiedIn(block, kept),
+    "You can run /compact now",
   ];
-  const more = unverified.length > SHOWN_UNVERIFIED ? `; ${unverified.length - SHOWN_UNVERIFIED} more` : "";
-  const caveat =
-    unverified.length > 0
-      ? `Unverified: ${unverified.slice(0, SHOWN_UNVERIFIED).join("; ")}${more}`
-      : "Nothing is marked unverified";
-  return { notice: `saved ${count(items.length, "note")}${where}. ${caveat}. You can run /compact now` };
+  return { notice: sentences.filter(Boolean).join(". ") };
 }

@@ -1,21 +1,21 @@
 import { existsSync } from "node:fs";
+import type { Usage } from "../hosts/host.ts";
 import { hasFlag } from "../store/flags.ts";
-import { isSubagent } from "../store/home.ts";
+import { isSubagent, type Thread } from "../store/home.ts";
 import { takeOutsideWarning } from "../store/outside.ts";
 import { readWindow } from "../store/status.ts";
 import type { Hook, HookCall, HookOutput } from "./hook.ts";
+import { transcriptCatchUp } from "./lag.ts";
 import { deliverOwed } from "./owed.ts";
 
 /** However high the threshold, the warning comes by this share of the point at which the host compacts. */
 const LATEST_WARNING = 0.9;
 const COMPACT_AS_PROMPT = /^\s*\/compact\s+\S/;
 
-async function percentToWarnOf({ thread, byHand }: HookCall): Promise<number | undefined> {
+async function highUsage(thread: Thread): Promise<Usage | undefined> {
   const { host, settings, id, transcript } = thread;
-  const outside = byHand ? undefined : takeOutsideWarning(thread);
-  if (hasFlag(thread, "warned")) return undefined;
   const threshold = settings(host.thresholdSetting);
-  if (outside !== undefined || threshold === "off") return outside;
+  if (threshold === "off") return undefined;
   if (!existsSync(transcript)) {
     // Normal before a session's first prompt, and a fault once the session has been seen.
     if (host.startsAfterBoundary || existsSync(thread.folder))
@@ -28,13 +28,23 @@ async function percentToWarnOf({ thread, byHand }: HookCall): Promise<number | u
     windowSetting: settings("CONTEXT_WINDOW"),
     reported: () => readWindow(thread),
   });
-  return usage && (usage.percent >= threshold || usage.ofCompactionPoint >= LATEST_WARNING) ? usage.percent : undefined;
+  return usage && (usage.percent >= threshold || usage.ofCompactionPoint >= LATEST_WARNING) ? usage : undefined;
+}
+
+async function usageToWarnOf({ thread, byHand }: HookCall): Promise<Usage | undefined> {
+  const outside = byHand ? undefined : takeOutsideWarning(thread);
+  if (hasFlag(thread, "warned")) return undefined;
+  if (outside !== undefined) return { percent: outside, ofCompactionPoint: 0 };
+  if (!(await highUsage(thread))) return undefined;
+  // A prompt that was queued during a compaction comes before the boundary is written.
+  await transcriptCatchUp(thread);
+  return highUsage(thread);
 }
 
 export const userpromptsubmit: Hook = async (call) => {
   const owed = await deliverOwed(call);
-  const percent = owed.context || isSubagent(call.thread) ? undefined : await percentToWarnOf(call);
-  const output: HookOutput = percent === undefined ? owed : await (await import("./warning.ts")).warn(call, percent);
+  const usage = owed.context || isSubagent(call.thread) ? undefined : await usageToWarnOf(call);
+  const output: HookOutput = usage ? await (await import("./warning.ts")).warn(call, usage) : owed;
   if (!COMPACT_AS_PROMPT.test(call.payload.prompt ?? "")) return output;
   // A host that takes the text as a command does not run this hook for it.
   const hint =

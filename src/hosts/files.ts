@@ -14,3 +14,17 @@ export function readHostFile(path: string): string {
     return "";
   }
 }
+
+/** A host's command line, where the system shows it. No hook is told of the host's flags. */
+export function hostArguments(pid: number): string[] {
+  return pid ? readHostFile(`/proc/${pid}/cmdline`).split("\0") : [];
+}
+
+/** The values that a flag is given, by any of its names, last first since that one wins. */
+export function flagValues(args: readonly string[], ...names: string[]): string[] {
+  const values = args.flatMap((arg, index) => {
+    if (names.includes(args[index - 1] ?? "")) return [arg];
+    return names.filter((name) => arg.startsWith(`${name}=`)).map((name) => arg.slice(name.length + 1));
+  });
+  return values.reverse();
+}

@@ -6,6 +6,11 @@ export function configDir(env: NodeJS.ProcessEnv = process.env): string {
   return env.CLAUDE_CONFIG_DIR || join(homeFolder(), ".claude");
 }
 
+/** The host's own state, which also holds some older settings. */
+export function globalConfigPath(env: NodeJS.ProcessEnv = process.env): string {
+  return join(env.CLAUDE_CONFIG_DIR || homeFolder(), ".claude.json");
+}
+
 export function readJson(path: string): Fields {
   return fields(parseJson(readHostFile(path) || "{}"));
 }

@@ -1,11 +1,12 @@
 import { type Fields, fields, number, parseJson, string } from "../../text/json.ts";
 import { findLast } from "../../transcript/ends.ts";
-import { readHostFile } from "../files.ts";
+import { flagValues, hostArguments, readHostFile } from "../files.ts";
 import type { Usage, UsageRequest } from "../host.ts";
-import { readJson, settingsLayers } from "./config.ts";
+import { globalConfigPath, readJson, settingsLayers } from "./config.ts";
 
 /** Unless told otherwise, the host compacts a larger model as if its window were this. */
 const AUTO_WINDOW = 400_000;
+const MIN_WINDOW = 100_000;
 /** Models that the host compacts only once the API refuses the request. */
 const COMPACTED_LATE = /-4-5\b/;
 const MAX_OUTPUT_RESERVE = 20_000;
@@ -26,44 +27,58 @@ function amount(value: unknown): number | undefined {
   return Number(digits) * ({ k: 1e3, m: 1e6 }[unit.toLowerCase()] ?? 1) || undefined;
 }
 
-/** A flag's value on the host's command line, where the system shows it. No hook is told of flags. */
-function hostFlags(): (flag: string) => string | undefined {
-  const pid = Number(process.env.CLAUDE_PID);
-  const args = pid ? readHostFile(`/proc/${pid}/cmdline`).split("\0") : [];
-  return (flag) =>
-    args.find((arg) => arg.startsWith(`${flag}=`))?.slice(flag.length + 1) ??
-    args.find((_, index) => args[index - 1] === flag);
+/** The settings of the running host, strongest first. */
+function liveSettings(args: readonly string[]): Fields[] {
+  const [given] = flagValues(args, "--settings");
+  const inline = given ? [given.trimStart().startsWith("{") ? fields(parseJson(given)) : readJson(given)] : [];
+  return [...inline, ...settingsLayers(process.env.CLAUDE_PROJECT_DIR)];
 }
 
-function chosenWindow(model: string): number | undefined {
+/** The compaction window that the user set. The host reads each of the three places in its own way. */
+function chosenWindow(args: readonly string[], layers: readonly Fields[], model: string): number | undefined {
   const variable = amount(process.env.CLAUDE_CODE_AUTO_COMPACT_WINDOW);
-  if (variable) return variable;
-  const flag = hostFlags();
-  const given = flag("--settings");
-  const inline = given ? [given.startsWith("{") ? fields(parseJson(given)) : readJson(given)] : [];
-  const layers = [...inline, ...settingsLayers(process.env.CLAUDE_PROJECT_DIR)];
+  if (variable) return Math.max(variable, MIN_WINDOW);
+
+  const [flag] = flagValues(args, "--autocompact");
+  if (flag) {
+    // `auto` overrules the settings, and `200` is short for `200k`.
+    const size = amount(flag);
+    return size && size < MIN_WINDOW ? size * 1000 : size;
+  }
+
   const names = [model, model.replace(/\[\w+\]$/, "")];
   const perModel = layers.flatMap((layer) => names.map((name) => fields(fields(layer.modelSettings)[name])));
-  const values = [flag("--autocompact"), ...[...perModel, ...layers].map((layer) => layer.autoCompactWindow)];
-  return amount(values.find((value) => value !== undefined));
+  const settings = [...perModel, ...layers].map((layer) => layer.autoCompactWindow);
+  return number(settings.find((value) => value === "auto" || (number(value) ?? 0) >= MIN_WINDOW));
+}
+
+function neverCompacts(layers: readonly Fields[]): boolean {
+  const { DISABLE_AUTO_COMPACT, DISABLE_COMPACT } = process.env;
+  if ([DISABLE_AUTO_COMPACT, DISABLE_COMPACT].some((value) => /^(?:1|true|yes|on)$/i.test(value ?? ""))) return true;
+  const enabled = layers.find((layer) => "autoCompactEnabled" in layer)?.autoCompactEnabled;
+  // That file can be megabytes long, which is too much to parse at each prompt.
+  return enabled === undefined ? /"autoCompactEnabled":\s*false/.test(readHostFile(globalConfigPath())) : !enabled;
 }
 
 /** Measured against the window that the host compacts for, which is often far smaller than the model's. */
 export function claudeUsage({ transcript, windowSetting, reported }: UsageRequest): Usage | undefined {
+  const { env } = process;
   const known = reported();
   const model = string(known?.model);
   const modelWindow = windowSetting ?? known?.window;
-  const chosen = chosenWindow(model);
+  const args = hostArguments(Number(env.CLAUDE_PID));
+  const layers = liveSettings(args);
+  const chosen = chosenWindow(args, layers, model);
   if (!modelWindow && !chosen) return undefined;
   const tokens = findLast(transcript, ['"usage"', '"compact_boundary"'], tokensOf);
   if (!tokens) return undefined;
 
-  const { env } = process;
   const share = (amount(env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE) ?? 0) / 100;
-  const never = /^(?:1|true)$/.test(env.DISABLE_AUTO_COMPACT ?? env.DISABLE_COMPACT ?? "");
-  const automatic = share || never || COMPACTED_LATE.test(model) ? Number.POSITIVE_INFINITY : AUTO_WINDOW;
+  const never = neverCompacts(layers);
+  const late = !chosen && COMPACTED_LATE.test(model);
+  const automatic = share || never || late ? Number.POSITIVE_INFINITY : AUTO_WINDOW;
   const window = Math.min(chosen ?? automatic, modelWindow ?? Number.POSITIVE_INFINITY);
   const usable = window - Math.min(amount(env.CLAUDE_CODE_MAX_OUTPUT_TOKENS) ?? MAX_OUTPUT_RESERVE, MAX_OUTPUT_RESERVE);
-  const point = Math.min(usable - SAFETY_MARGIN, usable * (share || 1));
+  const point = Math.min(late ? window : usable - SAFETY_MARGIN, share ? usable * share : window);
   return { percent: (100 * tokens) / window, ofCompactionPoint: never || point <= 0 ? 0 : tokens / point };
 }

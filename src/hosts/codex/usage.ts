@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type Fields, fields, number } from "../../text/json.ts";
 import { findFirst, findLast } from "../../transcript/ends.ts";
+import { flagValues, hostArguments } from "../files.ts";
 import type { Usage, UsageRequest } from "../host.ts";
 import { configDir, readConfig } from "./config.ts";
 
@@ -23,6 +24,21 @@ function countOf(
   return tokens && tokens > 0 && window && window > BASELINE ? { tokens, window } : undefined;
 }
 
+/** The user's own compaction point, from the strongest place that sets one. */
+async function tokenLimit(): Promise<number> {
+  const args = hostArguments(process.ppid);
+  const given = flagValues(args, "-c", "--config").find((override) => override.split("=")[0]?.trim() === LIMIT_KEY);
+  const [profile] = flagValues(args, "-p", "--profile");
+  // Codex passes over the file of a project that is not trusted, even a broken one.
+  const layers = await Promise.all([
+    readConfig(join(process.cwd(), ".codex"), LIMIT_KEY).catch(() => undefined),
+    profile ? readConfig(configDir(), LIMIT_KEY, `${profile}.config.toml`) : undefined,
+    readConfig(configDir(), LIMIT_KEY),
+  ]);
+  const limits = [Number(given?.replace(/^.*=|_/g, "")), ...layers.map((layer) => number(layer?.[LIMIT_KEY]))];
+  return limits.find(Boolean) ?? Number.POSITIVE_INFINITY;
+}
+
 export async function codexUsage({ id, transcript, windowSetting }: UsageRequest): Promise<Usage | undefined> {
   const count = findLast(transcript, ['"token_count"', '"compacted"'], (record) => countOf(record, windowSetting));
   if (!count) return undefined;
@@ -30,12 +46,8 @@ export async function codexUsage({ id, transcript, windowSetting }: UsageRequest
   if (owner !== id) return undefined;
 
   const { tokens, window } = count;
-  const [project, user] = await Promise.all(
-    [join(process.cwd(), ".codex"), configDir()].map((folder) => readConfig(folder, LIMIT_KEY)),
-  );
-  const limit = number(project?.[LIMIT_KEY] ?? user?.[LIMIT_KEY]) ?? Number.POSITIVE_INFINITY;
   return {
     percent: (100 * Math.max(tokens - BASELINE, 0)) / (window - BASELINE),
-    ofCompactionPoint: tokens / Math.min(window * COMPACTION_SHARE, limit),
+    ofCompactionPoint: tokens / Math.min(window * COMPACTION_SHARE, await tokenLimit()),
   };
 }

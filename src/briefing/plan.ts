@@ -1,35 +1,41 @@
 import type { Ledger, Plan } from "../ledger/ledger.ts";
+import { REQUESTS_TO_LAPSE } from "../ledger/writes.ts";
 import { inline } from "../text/quote.ts";
 import { count } from "../text/shorten.ts";
 import type { BriefingInput } from "./input.ts";
 
-/** With no task left open, a plan that this many requests have followed is history. */
-const REQUESTS_TO_LAPSE = 3;
+/** Agents forget to tick off their last tasks, so even open ones keep a plan active only for this many requests. */
+const REQUESTS_TO_ABANDON = 10;
 
 export const isOpenTask = ({ status }: { status: string }): boolean => !/^(?:completed|done|cancell?ed)$/.test(status);
 
+/** The tasks that were set for this plan: those of the first turn to set any, if that came soon after it. */
+function tasksOf(plan: Plan, { tasks, words }: Ledger): Ledger["tasks"] {
+  const requests = words.filter(({ at, via }) => at.seq > plan.at.seq && (via === "prompt" || via === "command"));
+  const later = tasks.filter(({ at }) => at.seq > plan.at.seq);
+  const turns = later.map((task) => requests.filter(({ at }) => at.seq < task.at.seq).length);
+  const first = Math.min(...turns);
+  return first < REQUESTS_TO_LAPSE ? later.filter((_, index) => turns[index] === first) : [];
+}
+
 /** No host records that a plan was carried out, so this says only what the transcript shows. */
-function standing(plan: Plan, { tasks, planning, request }: Ledger): { active: boolean; status: string } {
-  const own = tasks.filter(({ at }) => at.seq > plan.at.seq);
-  const since = `${count(plan.requests, "request")} since`;
-  if (plan.status === "rejected") return { active: false, status: "rejected by the user" };
-  if (own.length > 0 && !own.some(isOpenTask))
-    return { active: false, status: "carried out: all its tasks are completed" };
-  if (own.length === 0 && !planning && plan.requests >= REQUESTS_TO_LAPSE)
-    return { active: false, status: `${plan.status}, with ${since}` };
-  if (
-    own.length === 0 &&
-    plan.edited &&
-    !(request?.status === "open" && plan.requests <= (plan.status === "approved" ? 0 : 1))
-  ) {
-    return {
-      active: false,
-      status: `${plan.status} and worked on in a turn that has ended; whether all of it is done is not verified`,
-    };
-  }
-  if (plan.status === "approved" || plan.edited)
-    return { active: true, status: plan.edited ? "being carried out" : "approved" };
-  const lapsed = planning ? "" : "; plan mode has lapsed while this plan is open";
+function standing(plan: Plan, ledger: Ledger): { active: boolean; status: string } {
+  const begun = plan.status === "approved" || plan.edited;
+  // Tasks from while a plan is drafted are about drafting it.
+  const own = begun ? tasksOf(plan, ledger) : [];
+  const open = own.filter(isOpenTask).length;
+  const past = (status: string): { active: boolean; status: string } => ({ active: false, status });
+  const since = `${plan.status}${plan.edited ? " and worked on" : ""}, with ${count(plan.requests, "request")} since`;
+  if (plan.status === "rejected") return past("rejected by the user");
+  if (own.length > 0 && open === 0) return past("carried out: all its tasks are completed");
+  if (open > 0 && plan.requests >= REQUESTS_TO_ABANDON) return past(`${since}; ${count(open, "task")} left open`);
+  if (open === 0 && plan.requests >= REQUESTS_TO_LAPSE && (begun || !ledger.planning)) return past(since);
+  const turnEnded = plan.requests > 0 || ledger.request?.status === "answered" || ledger.request?.status === "replied";
+  if (open === 0 && plan.edited && turnEnded)
+    return past(`${plan.status} and worked on in a turn that has ended; whether all of it is done is not verified`);
+  if (plan.status === "approved") return { active: true, status: plan.edited ? "being carried out" : "approved" };
+  if (plan.edited) return { active: true, status: `${plan.status}; files have been edited since` };
+  const lapsed = ledger.planning ? "" : "; plan mode has lapsed while this plan is open";
   return { active: true, status: `${plan.status}, with no approval recorded${lapsed}` };
 }
 

@@ -32,3 +32,21 @@ export function twinKey(text: string): string {
 export function toolName(name: string): string {
   return name.slice(0, 80).replace(/[^\w.:-]/g, "_") || "tool";
 }
+
+/** The call for a result that is the host's own notice. The command did not run, or has not ended. */
+export function unrun(call: Call): Call {
+  return call.tool === "shell" ? { ...call, tool: "other" } : call;
+}
+
+/** A command that the host ran outside the project's folder, as it could be typed there. */
+export function inFolder(call: Call, folder: string, project: string): Call {
+  if (
+    !folder ||
+    !project ||
+    folder.replaceAll("\\", "/") === project.replaceAll("\\", "/") ||
+    call.subject.startsWith("cd /")
+  )
+    return call;
+  const path = folder.startsWith(`${project}/`) ? folder.slice(project.length + 1) : folder;
+  return { ...call, subject: `cd ${path.includes(" ") ? `"${path}"` : path} && ${call.subject}` };
+}

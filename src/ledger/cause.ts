@@ -1,33 +1,70 @@
+import { stripVTControlCharacters } from "node:util";
 import { clean } from "../text/clean.ts";
 import { ERROR_LINE } from "../text/cues.ts";
 import { oneLine, shorten } from "../text/shorten.ts";
 
-/** Lines that name an error, best first. A count or a banner says only that there was one. */
+/** Lines that name an error, best first. */
 const CAUSES = [
-  /^\W{0,4}(?:\w*(?:error|exception)(?:\[\w+\])?|fatal|panic)\b.{0,3}:|\berror(?: \w+)?:|^E {2,}\S|^\S+:\d+(?::\d+)?: \S/i,
+  // A runtime's or a compiler's own label.
+  /^\W{0,4}(?:[\w.]*(?:error|exception)(?: ?\[\w+\])?|fatal|panic)\b.{0,3}:|\berror(?: \w+)?:|^E {2,}\S|\bpanicked at\b|^CONFLICT /i,
+  // A test's log has places too, so one that complains goes first.
+  /^\S+:\d+(?::\d+)?: .*\b(?:want|got|expected|unexpected|should|must|undefined|cannot|failed|missing)\b/i,
+  /^\S+:\d+:\d+: \S|^\d+:\d+ +error /,
+  /^\S+:\d+: \S/,
+  /^(?:--- FAIL:|FAILED|not ok|[●✗✖×]) +\S/,
+  /^(?!(?:hint|note|help|usage|info|remote)\b)[a-z(/][\w./()-]*(?::\d+)?: .*\b(?:not|no|cannot|denied|invalid|unknown|error)\b/i,
   ERROR_LINE,
 ];
+/** These say only that something failed. They serve when nothing says more. */
+const SUMMARY =
+  /^(?:npm (?:ERR!|error) (?:code|errno|path|command|Lifecycle|A complete log|workspace|location)|make.{0,9}: \*\*\*|error: (?:test failed|could not compile|aborting)|error Command failed|raise |throw )|ELIFECYCLE|ERROR task failed/;
 const NOT_A_CAUSE =
-  /^(?:Exit code \d+|Traceback .*|Script (?:failed|error:)|FAIL|\W*)$|\b0 (?:errors?|fail)|\bwarning:/i;
+  /^(?:Exit code \d+|Traceback .*|Script (?:failed|error:)|FAIL|Error|\W*)$|\b0 (?:errors?|fail)|\bwarning:|^(?:[✓✔]|ok |--- PASS)/i;
+const PYTHON_ERROR = /^[\w.]+(?:Error|Exception|Interrupt)\b/;
 
 /** What test runners, compilers and linters print only when they fail. */
 const FAILED_CHECK =
-  /^\W{0,6}(?:FAIL(?:ED|URE)?\b|not ok\b|panic:|error(?:\[\w+\])?:|Traceback \(|npm (?:ERR!|error)|BUILD FAIL|make.{0,9}: \*\*\*)|\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)\b|\berror TS\d+|\bERROR task failed/m;
+  /^(?:\[[\w:-]+\])?[ \t]*(?:(?:--- )?FAIL(?:ED|URE)?\b|not ok\b|panic:|error\[\w+\]:|error: could not compile|(?:\[\w+\] )?BUILD FAIL|make.{0,9}: \*\*\*|(?:#|ℹ) fail [1-9]|ERROR(?: task failed|: failed to (?:solve|build))|Found [1-9]\d* errors?|\S+\.go:\d+:\d+: )|^(?![ \t]*(?:[✓✔+]|ok\b)).{0,60}?(?<![\w.:#-])[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)(?:$|[,;.)]| in \d| \|)|\berror TS\d+|:\d+: error:/m;
+/** A test that passes may log these too. */
+const ERROR_REPORT = /^(?:error:|Traceback \(|npm (?:ERR!|error)|.*: command not found$|.{0,80}: No module named )/m;
+const PASSED_CHECK =
+  /^(?:\[[\w:-]+\] )?(?:ok\s|OK\b|PASS\b|test result: ok|(?:\[\w+\] )?BUILD SUCCESS|All checks passed|Success: no issues|(?:#|ℹ) fail 0)|\b[1-9]\d* (?:tests? )?(?:passed|passing)\b|\b0 failures\b/m;
+/** Runners give their verdict last, and compilers stop soon after their first errors. */
+const VERDICT_CHARS = 6000;
 
-export function showsFailure(rawOutput: string): boolean {
-  return FAILED_CHECK.test(rawOutput);
+function ending(rawOutput: string): string {
+  const end = rawOutput.slice(-VERDICT_CHARS);
+  return end.includes("\u001b") ? stripVTControlCharacters(end) : end;
+}
+
+/** What an output says of a check. `error` is one that any program might have printed. */
+export function verdictOf(rawOutput: string): "failed" | "passed" | "error" | undefined {
+  const end = ending(rawOutput);
+  if (FAILED_CHECK.test(end)) return "failed";
+  if (PASSED_CHECK.test(end)) return "passed";
+  return ERROR_REPORT.test(end) ? "error" : undefined;
+}
+
+function bestLine(lines: readonly string[]): number {
+  for (const cause of CAUSES) {
+    const index = lines.findIndex((line) => cause.test(line));
+    if (index >= 0) return index;
+  }
+  return -1;
 }
 
 /** The one line of a failed call's output that best says why. */
 export function causeOf(rawOutput: string): string {
-  const lines = clean(rawOutput)
+  const all = clean(rawOutput)
     .replace(/<\/?tool_use_error>/g, "")
     .split("\n")
     .map((line) => line.trim().slice(0, 400))
     .filter((line) => !NOT_A_CAUSE.test(line));
-  for (const cause of CAUSES) {
-    const line = lines.find((candidate) => cause.test(candidate));
-    if (line) return shorten(oneLine(line), 200);
-  }
-  return shorten(oneLine(lines.at(-1) ?? ""), 200);
+  const lines = all.filter((line) => !SUMMARY.test(line));
+  // Python names the error that ended it last.
+  const raised = rawOutput.includes("Traceback (") ? lines.findLastIndex((line) => PYTHON_ERROR.test(line)) : -1;
+  const index = raised < 0 ? bestLine(lines) : raised;
+  const line = lines[index] ?? all.at(-1) ?? "";
+  const rest = index >= 0 && line.endsWith(":") ? (lines[index + 1] ?? "") : "";
+  return shorten(oneLine(`${line} ${rest}`), 200);
 }

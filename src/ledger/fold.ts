@@ -1,12 +1,14 @@
 import { oneLine, shorten } from "../text/shorten.ts";
 import { type Event, isDialogue, type Place } from "../transcript/event.ts";
 import { foldDelivery } from "./delivery.ts";
+import { forgetMissedEdits } from "./failures.ts";
 import type { At, Ledger } from "./ledger.ts";
 import { append, take } from "./lists.ts";
 import { foldAgent } from "./messages.ts";
 import { foldResult } from "./results.ts";
-import { isCheck, parseSteps } from "./shell.ts";
+import { parseSteps } from "./shell.ts";
 import { foldAssignment, foldUser } from "./words.ts";
+import { foldFile } from "./writes.ts";
 
 type Of<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }>;
 
@@ -30,38 +32,54 @@ function foldPlan(ledger: Ledger, { status, path, text }: Of<"plan">, at: At): v
   ledger.plan = { at, status, path: path || (earlier?.path ?? ""), title, edited: false, requests: 0 };
 }
 
+/** A task keeps the place where it was first set, which tells what plan it belongs to. */
 function foldTasks(ledger: Ledger, { whole, tasks }: Of<"tasks">, at: At): void {
-  if (whole) ledger.tasks = [];
-  for (const { id, text, status } of tasks) {
+  const replaced = whole ? ledger.tasks.splice(0) : [];
+  for (const { id, status, ...given } of tasks) {
+    const text = label(given.text);
     const task = ledger.tasks.find((other) => other.id === id);
     if (status === "deleted") take(ledger.tasks, (other) => other === task);
-    else if (task) Object.assign(task, { at, text: label(text) || task.text, status: status || task.status });
-    else if (text)
-      append(ledger.tasks, { at, id, text: label(text), status }, 200, (other) => other.status === "completed");
+    else if (task) Object.assign(task, { text: text || task.text, status: status || task.status });
+    else if (text) {
+      const since = replaced.find((other) => other.text === text)?.at ?? at;
+      append(ledger.tasks, { at: since, id, text, status }, 200, (other) => other.status === "completed");
+    }
   }
+}
+
+/** Whether a command ends by itself soon, unlike a server or a watcher. */
+function endsSoon(command: string): boolean {
+  if (/watch|serve|\bdev\b|\bsleep |\btail -[fF]/.test(command)) return false;
+  const steps = parseSteps(command);
+  const brief = steps.every(({ kind, program }) => kind === "inspection" || /^(?:git|gh) /.test(program));
+  return brief || steps.some(({ kind }) => kind === "check");
 }
 
 function foldWorker(ledger: Ledger, event: Of<"worker">, at: At): void {
   const earlier = take(ledger.workers, ({ id }) => id === event.id);
-  const status = event.status === "unknown" && earlier ? earlier.status : event.status;
+  const name = label(event.label);
+  // A quick job's end can be written before the result that launches it, which alone has its label.
+  const launchedLate = earlier?.label === "" && name !== "" && event.status === "running";
+  const status = earlier && (event.status === "unknown" || launchedLate) ? earlier.status : event.status;
+  // A command that was started again has a newer result.
+  if (name && event.type === "shell")
+    take(ledger.workers, (other) => other.label === name && other.status !== "running");
   const worker = {
     at: status === earlier?.status ? earlier.at : at,
     id: event.id,
-    type: earlier?.type ?? event.type,
-    label: label(event.label) || (earlier?.label ?? ""),
+    type: name ? event.type : (earlier?.type ?? event.type),
+    label: name || (earlier?.label ?? ""),
     status,
-    lapses: event.unwatched === true && !/watch/.test(event.label) && parseSteps(event.label).some(isCheck),
+    lapses: event.unwatched === true && endsSoon(event.label),
     report: status === "running" ? "" : (earlier?.report ?? ""),
   };
   append(ledger.workers, worker, 80, (other) => other.status !== "running");
 }
 
-function foldFile(ledger: Ledger, { path, change }: Of<"file">, at: At): void {
-  const earlier = take(ledger.files, (file) => file.path === path);
-  const stillNew = earlier?.change === "created" && change === "edited";
-  append(ledger.files, { at, path, change: stillNew ? "created" : change, times: (earlier?.times ?? 0) + 1 }, 300);
-  const { plan } = ledger;
-  if (plan && !ledger.planning && path !== plan.path) plan.edited = true;
+/** A plugin's skill is invoked as `plugin:name`, while a read of its file shows only `name`. */
+function foldSkill(ledger: Ledger, name: string, at: At): void {
+  const earlier = take(ledger.skills, ({ text }) => text === name || text.endsWith(`:${name}`));
+  if (name) append(ledger.skills, { at, text: earlier?.text ?? name }, 40);
 }
 
 /** Another thread's jobs are not this one's to wait for, and its host never had a handoff's prompts. */
@@ -113,7 +131,8 @@ export function fold(ledger: Ledger, event: Event, { file, line }: Place): void 
       foldResult(ledger, event, at);
       break;
     case "file":
-      foldFile(ledger, event, at);
+      foldFile(ledger, event.path, event.change, at);
+      forgetMissedEdits(ledger, event.path);
       break;
     case "tasks":
       foldTasks(ledger, event, at);
@@ -131,8 +150,7 @@ export function fold(ledger: Ledger, event: Event, { file, line }: Place): void 
       foldWorker(ledger, event, at);
       break;
     case "skill":
-      take(ledger.skills, ({ text }) => text === event.name);
-      append(ledger.skills, { at, text: label(event.name) }, 40);
+      foldSkill(ledger, label(event.name), at);
       break;
     case "turn":
       for (const worker of ledger.workers) if (worker.lapses && worker.status === "running") worker.status = "unknown";

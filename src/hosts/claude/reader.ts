@@ -44,7 +44,7 @@ function readAssistant(context: Context, record: Fields): void {
   for (const block of blocks) {
     const text = block.type === "text" ? string(block.text).trim() : "";
     if (text) context.emit({ kind: "agent", text, final: message.stop_reason !== "tool_use" });
-    if (block.type === "tool_use") readCall(context, block);
+    if (block.type === "tool_use") readCall(context, block, string(record.cwd));
   }
 }
 
@@ -59,7 +59,12 @@ function readAttachment(context: Context, attachment: Fields): void {
       break;
     case "plan_mode":
     case "plan_mode_exit":
+      context.state.planPath = string(attachment.planFilePath) || context.state.planPath;
       setPlanning(context, attachment.type === "plan_mode");
+      break;
+    case "hook_success":
+      // The jobs of the process before it ended with that process.
+      if (attachment.hookName === "SessionStart:resume") emit({ kind: "takeover", handoff: false });
       break;
     case "task_status": {
       const type = attachment.taskType === "local_bash" ? "shell" : "agent";
@@ -80,7 +85,7 @@ function readSystem(context: Context, record: Fields): void {
       context.emit({ kind: "turn", end: "answered" });
       break;
     case "local_command":
-      readCommand(context, string(record.content));
+      readCommand(context, string(record.content), true);
       break;
   }
 }

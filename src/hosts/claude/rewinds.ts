@@ -33,7 +33,7 @@ function goOnFrom(context: Context, line: number | undefined): void {
 
 export function trackRecord({ state, line }: Context, record: Fields): void {
   if (typeof record.uuid !== "string") return;
-  state.linked ||= typeof record.parentUuid === "string" && state.promptLine > 0;
+  state.linked ||= typeof record.parentUuid === "string" && state.rootSession === string(record.sessionId);
   if (state.recent.push([record.uuid, line]) > RECENT_RECORDS) state.recent.shift();
 }
 

@@ -12,7 +12,10 @@ export const State = v.object({
   cwd: v.optional(v.string(), ""),
   branch: v.optional(v.string(), ""),
   planning: v.optional(v.boolean(), false),
+  planPath: v.optional(v.string(), ""),
   calls: v.optional(v.array(OpenCall), () => []),
+  /** Commands that run in the background, by job id. */
+  jobs: v.optional(v.array(v.object({ id: v.string(), call: CallSchema })), () => []),
   /** Messages typed mid-turn that the agent has not been given yet. */
   queue: v.optional(v.array(v.object({ id: v.string(), text: v.string(), line: v.number() })), () => []),
   /** Mid-turn messages already read from the queue, which an attachment may repeat. */

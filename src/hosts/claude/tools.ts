@@ -1,8 +1,8 @@
 import { contentText, type Fields, fields, flatten, list, string, tagged } from "../../text/json.ts";
 import type { Call, Outcome, TaskChange } from "../../transcript/event.ts";
-import { remember, settle, toolName } from "../calls.ts";
+import { inFolder, remember, settle, toolName, unrun } from "../calls.ts";
 import type { Context, OpenCall } from "./state.ts";
-import { jobStatus } from "./words.ts";
+import { endJob, jobStatus } from "./words.ts";
 
 const TOOL_KINDS = new Map<string, Call["tool"]>([
   ["Bash", "shell"],
@@ -33,6 +33,8 @@ const REFUSAL_WORDS =
   /(?:the user said|reason for the rejection): ?\n?([\s\S]*?)(?:\n\nNote: The user's next message[\s\S]*)?$/;
 /** Calls that the host called off. They say nothing about the attempt. */
 const CALLED_OFF = /^(?:<tool_use_error>(?:Sibling tool call errored|Cancelled)|\[Request interrupted)/;
+/** Calls that a rule, a hook or the host's own checks stopped before they ran. */
+const BLOCKED = /^(?:<tool_use_error>|Permission (?:to use|for this)|PreToolUse:|Claude requested permissions)/;
 const ANSWER_PAIR = /"([^"\n]+)"="([^"]*)"/g;
 
 function todos(items: unknown): TaskChange[] {
@@ -52,7 +54,7 @@ function detailOf(name: string, input: Fields): string {
   return string(input.task_id) || string(input.shell_id) || string(input.to) || string(input.description);
 }
 
-export function readCall({ state, emit, line }: Context, block: Fields): void {
+export function readCall({ state, emit, line }: Context, block: Fields, folder = ""): void {
   const name = toolName(string(block.name));
   const input = fields(block.input);
   const rawInput = flatten(input);
@@ -63,7 +65,8 @@ export function readCall({ state, emit, line }: Context, block: Fields): void {
     subject: subjectKey ? string(input[subjectKey]) : rawInput,
     line,
   };
-  remember(state.calls, { id: string(block.id), call, detail: detailOf(name, input) });
+  const detail = call.tool === "shell" ? folder : detailOf(name, input);
+  remember(state.calls, { id: string(block.id), call, detail });
   emit({ kind: "call", call, rawInput });
 
   if (name === "TodoWrite") emit({ kind: "tasks", whole: true, tasks: todos(input.todos) });
@@ -87,7 +90,8 @@ function readAnswers({ emit }: Context, result: Fields, output: string): void {
     emit({ kind: "user", via: "answer", text: flatten(answer), about: string(question) });
 }
 
-function readWorker({ emit }: Context, { call, detail }: OpenCall, result: Fields, output: string): void {
+function readWorker(context: Context, { call, detail }: OpenCall, result: Fields, output: string): void {
+  const { emit } = context;
   const worker = (id: string, type: "agent" | "shell", label: string, status: unknown): void => {
     if (id) emit({ kind: "worker", id, type, label, status: jobStatus(status) });
   };
@@ -103,6 +107,9 @@ function readWorker({ emit }: Context, { call, detail }: OpenCall, result: Field
       if (status === "completed") emit({ kind: "report", from: id, text: contentText(result.content) || output });
       break;
     }
+    case "Monitor":
+      worker(string(result.taskId), "shell", call.subject, "running");
+      break;
     case "TaskStop":
     case "KillShell":
     case "KillBash":
@@ -110,6 +117,7 @@ function readWorker({ emit }: Context, { call, detail }: OpenCall, result: Field
       break;
     case "TaskOutput":
     case "BashOutput":
+      endJob(context, detail, task.exitCode ?? result.exitCode, string(task.output ?? result.stdout));
       worker(detail, "shell", "", task.status ?? result.status ?? tagged(output, "status"));
       break;
     case "SendMessage":
@@ -126,7 +134,8 @@ function readEffects(context: Context, open: OpenCall, result: Fields, output: s
     const created = result.type === "create" || output.startsWith("File created");
     emit({ kind: "file", path: call.subject, change: created ? "created" : "edited" });
     // An edit may only tick off a step of a plan that was approved long ago.
-    const drafting = PLAN_FILE.test(call.subject) && (state.planning || call.name === "Write");
+    const isPlan = call.subject === state.planPath || PLAN_FILE.test(call.subject);
+    const drafting = isPlan && (state.planning || call.name === "Write");
     if (drafting) emit({ kind: "plan", status: "draft", path: call.subject, text: string(result.content) });
     return;
   }
@@ -139,6 +148,17 @@ function readEffects(context: Context, open: OpenCall, result: Fields, output: s
     case "TaskUpdate": {
       const [id = "", status = "", text = ""] = detail.split("\n");
       if (result.success !== false) emit({ kind: "tasks", whole: false, tasks: [{ id, text, status }] });
+      break;
+    }
+    case "TaskList": {
+      // Subagents and other sessions can change the same list.
+      const listed = list(result.tasks).map(fields);
+      const tasks = listed.map(({ id, subject, status }) => ({
+        id: string(id),
+        text: string(subject),
+        status: string(status),
+      }));
+      if (Array.isArray(result.tasks)) emit({ kind: "tasks", whole: true, tasks });
       break;
     }
     case "EnterPlanMode":
@@ -181,24 +201,31 @@ export function readResult(context: Context, block: Fields, record: Fields): voi
   const call: Call = open?.call ?? { tool: "other", name: "tool", subject: "", line };
   const rawOutput = contentText(block.content ?? block.output);
   const result = fields(record.toolUseResult);
-  const done = (outcome: Outcome, exit?: number): void => emit({ kind: "result", call, outcome, exit, rawOutput });
+  const done = (outcome: Outcome, of = call, exit?: number): void =>
+    emit({ kind: "result", call: of, outcome, exit, rawOutput });
+  const placed = call.tool === "shell" ? inFolder(call, open?.detail ?? "", state.cwd) : call;
 
   if (block.is_error === true) {
     const words = refusalWords(record, rawOutput);
     const exit = /^Exit code (\d+)/.exec(rawOutput)?.[1];
-    if (record.toolCallEnded === "stopped_during_run" || CALLED_OFF.test(rawOutput)) done("unknown");
-    else if (words === undefined) done("failed", exit === undefined ? undefined : Number(exit));
-    else {
+    if (record.toolCallEnded === "stopped_during_run" || CALLED_OFF.test(rawOutput)) done("unknown", unrun(call));
+    else if (words === undefined) {
+      if (record.toolDenialKind || BLOCKED.test(rawOutput)) done("failed", unrun(call));
+      else done("failed", placed, exit === undefined ? undefined : Number(exit));
+    } else {
       done("refused");
       if (call.name === "ExitPlanMode") emit({ kind: "plan", status: "rejected", path: "", text: "" });
       if (words) emit({ kind: "user", via: "refusal", text: words, about: `${call.name} ${call.subject}` });
     }
   } else if (call.tool === "shell") {
     const id = string(result.backgroundTaskId) || /^Command running in background with ID: (\w+)/.exec(rawOutput)?.[1];
+    if (id || result.interrupted === true) done("unknown", unrun(call));
     // The host reports some exits of 1 as success, with an interpretation in place of the code.
-    if (id || result.interrupted === true || result.returnCodeInterpretation) done("unknown");
-    else done("ok", 0);
-    if (id) emit({ kind: "worker", id, type: "shell", label: call.subject, status: "running" });
+    else if (result.returnCodeInterpretation) done("unknown", placed);
+    else done("ok", placed, 0);
+    if (!id) return;
+    remember(state.jobs, { id, call: placed });
+    emit({ kind: "worker", id, type: "shell", label: call.subject, status: "running" });
   } else {
     done("ok");
     if (open) readEffects(context, open, result, rawOutput);

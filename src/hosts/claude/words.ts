@@ -5,7 +5,7 @@ import type { Context } from "./state.ts";
 
 /** Text that Claude Code writes in the user's role. */
 const HOST_TEXT =
-  /^(?:<(?:local-command-|bash-(?:stdout|stderr)|user-prompt-submit-hook|user-memory-input|tick>)|Caveat: The messages below|This session is being continued from|Base directory for this skill|\w+ hook feedback:|\[Image[: ][^\]]*\]$)/;
+  /^(?:<(?:local-command-|bash-(?:stdout|stderr)|user-prompt-submit-hook|user-memory-input|tick>)|Caveat: The messages below|This session is being continued from|Base directory for this skill|\w+ hook feedback:|Unknown (?:skill|slash command): \S+$|Tool loaded\.$|\[Image[: ][^\]]*\]$)/;
 /** What other agents and outside channels send, in the same role. */
 const OTHER_SENDER = /^<(teammate-message|agent-message|cross-session-message|channel|scheduled-task)\b/;
 /** Blocks that the host or an editor adds around what was typed. */
@@ -15,8 +15,14 @@ const WRAPPERS = ["system-reminder", "ide_opened_file", "ide_selection", "ide_di
 const HOST_COMMANDS = new Set(
   `add-dir agents autocompact branch clear config context copy cost doctor effort exit export fast fork help hooks ide login
    logout mcp memory model permissions plugin plugins quit reload-plugins rename resume rewind sandbox settings skills stats
-   status statusline tasks theme usage`.split(/\s+/),
+   status statusline tasks theme usage bashes btw bug chrome color desktop diff extra-usage feedback install-github-app
+   keybindings output-style privacy-settings release-notes remote-control terminal-setup todos upgrade vim voice workflows`.split(
+    /\s+/,
+  ),
 );
+
+/** The host's own commands whose text, if they have any, is meant for the agent. */
+const MODE_COMMANDS = new Set(["compact", "plan", "goal"]);
 
 const JOB_STATUSES: Readonly<Record<string, WorkerStatus>> = {
   running: "running",
@@ -32,32 +38,51 @@ export function jobStatus(status: unknown): WorkerStatus {
   return Object.hasOwn(JOB_STATUSES, string(status)) ? (JOB_STATUSES[string(status)] as WorkerStatus) : "unknown";
 }
 
+/** A file quoted in the wrapper may hold the closing tag too. With none at all, the user only mentioned the tag. */
+function afterWrapper(part: string, tag: string): string {
+  const end = part.lastIndexOf(`</${tag}>`);
+  return end < 0 ? `<${tag}>${part}` : part.slice(end + `</${tag}>`.length);
+}
+
 function withoutWrappers(text: string): string {
   let rest = text;
   for (const tag of rest.includes("</") ? WRAPPERS : []) {
     const [before = "", ...wrapped] = rest.split(`<${tag}>`);
-    rest = before + wrapped.map((part) => part.split(`</${tag}>`)[1] ?? "").join("");
+    rest = before + wrapped.map((part) => afterWrapper(part, tag)).join("");
   }
   return rest.trim();
 }
 
+/** A background command's exit status is its result. The output is in a file, unless the agent asked for it. */
+export function endJob({ state, emit }: Context, id: string, exit: unknown, rawOutput: string): void {
+  const call = typeof exit === "number" ? settle(state.jobs, id)?.call : undefined;
+  if (!call) return;
+  const shown = exit === 0 && !rawOutput ? undefined : Number(exit);
+  emit({ kind: "result", call, outcome: exit === 0 ? "ok" : "failed", exit: shown, rawOutput });
+}
+
 /** Returns the job's id. Its `<result>` is a model's text, so only what stands before that is believed. */
-function readJobEnd({ emit }: Context, notification: string): string {
-  const [frame = ""] = notification.split("<result>", 1);
+function readJobEnd(context: Context, notification: string): string {
+  const [frame = ""] = notification.split(/<(?:result|event)>/, 1);
   const id = tagged(frame, "task-id") ?? "";
   const status = tagged(frame, "status");
-  const type = tagged(frame, "summary")?.startsWith("Background command") ? "shell" : "agent";
-  if (id && status) emit({ kind: "worker", id, type, label: "", status: jobStatus(status) });
+  const summary = tagged(frame, "summary") ?? "";
+  const type = /^(?:Background command|Monitor)/.test(summary) ? "shell" : "agent";
+  const exit = /exit code (\d+)\)?$/.exec(summary)?.[1];
+  if (exit && status !== "killed") endJob(context, id, Number(exit), "");
+  if (id && status) context.emit({ kind: "worker", id, type, label: "", status: jobStatus(status) });
   return id;
 }
 
-export function readCommand({ emit, state }: Context, text: string): void {
+/** `local`: the host recorded the command as its own business. */
+export function readCommand({ emit, state }: Context, text: string, local = false): void {
   const name = (tagged(text, "command-name") ?? "").replace(/^\//, "");
   const args = tagged(text, "command-args") ?? "";
   if (name === "exit" || name === "quit") emit({ kind: "takeover", handoff: false });
   if (!name || HOST_COMMANDS.has(name) || state.subagent) return;
-  if (name !== "compact") emit({ kind: "skill", name });
-  if (name !== "compact" || args) emit({ kind: "user", via: "command", text: `/${name} ${args}`.trim() });
+  if (local && !MODE_COMMANDS.has(name)) return;
+  if (!MODE_COMMANDS.has(name) && !name.includes("/")) emit({ kind: "skill", name });
+  if (!MODE_COMMANDS.has(name) || args) emit({ kind: "user", via: "command", text: `/${name} ${args}`.trim() });
 }
 
 /** `source` is the record or attachment that carries the text, and may say where it came from. */

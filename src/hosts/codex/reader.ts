@@ -12,7 +12,8 @@ import { readAgentStatus, readAgentStatuses } from "./workers.ts";
 /** Known records that hold nothing for us. */
 const BOOKKEEPING =
   /^(?:reasoning|world_state|token_usage_record|inter_agent_communication_metadata|additional_tools|configuration_update|ghost_snapshot|compaction|tool_search_\w+|image_generation_call)$/;
-/** In older rollouts, the only sign of where a forked subagent's own history begins. */
+const TIMED_ID = /^[\da-f]{8}-[\da-f]{4}-7/;
+/** In older rollouts, a sign of where a forked subagent's own history begins. */
 const SPAWNED = "You are the newly spawned agent";
 
 function readMeta(context: Context, meta: Fields): void {
@@ -25,6 +26,7 @@ function readMeta(context: Context, meta: Fields): void {
   const subagent = fields(meta.source).subagent;
   const base = fields(meta.history_base);
   state.opened = true;
+  state.id = string(meta.id);
   state.recordsEnds = meta.history_mode === "paginated";
   state.cwd = string(meta.cwd);
   state.depth = subagent ? (number(fields(fields(subagent).thread_spawn).depth) ?? 1) : 0;
@@ -112,6 +114,13 @@ function readEvent(context: Context, event: Fields): void {
     case "turn_aborted":
       emit({ kind: "turn", end: "interrupted" });
       break;
+    case "thread_rolled_back": {
+      // Only older versions roll back in place.
+      const turns = number(event.num_turns) ?? 0;
+      const [first] = turns > 0 ? state.promptLines.splice(-turns) : [];
+      if (first) emit({ kind: "rewind", toLine: first - 1 });
+      break;
+    }
     case "thread_goal_updated":
       emit({
         kind: "goal",
@@ -156,7 +165,10 @@ function readItem(context: Context, item: Fields, metadata: Fields): boolean {
 
 function endsInheritance({ state }: Context, record: Fields, payload: Fields): boolean {
   if (state.ownOrdinal !== undefined) return (number(record.ordinal) ?? 0) >= state.ownOrdinal;
+  // Ids of version 7 sort by time, and a turn that began after this thread did is its own.
+  const turn = payload.type === "task_started" ? string(payload.turn_id) : "";
   return (
+    (TIMED_ID.test(turn) && TIMED_ID.test(state.id) && turn.slice(0, 13) >= state.id.slice(0, 13)) ||
     string(payload.output).startsWith(SPAWNED) ||
     (payload.role === "developer" && contentText(payload.content).includes(SPAWNED))
   );

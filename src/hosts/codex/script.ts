@@ -5,6 +5,7 @@ import type { TaskChange } from "../../transcript/event.ts";
 
 const LITERAL = String.raw`("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\x60[^\x60]*\x60)`;
 const COMMAND = new RegExp(String.raw`\bcmd["']?\s*:\s*${LITERAL}`, "g");
+const FOLDER = new RegExp(String.raw`\bworkdir["']?\s*:\s*${LITERAL}`);
 const STEP = new RegExp(String.raw`\bstep["']?\s*:\s*${LITERAL}\s*,\s*["']?status["']?\s*:\s*${LITERAL}`, "g");
 const POLL = /\btools\.write_stdin\(\s*\{[^}]{0,200}?session_id["']?\s*:\s*(\d+)/;
 
@@ -18,6 +19,11 @@ export function scriptCommands(script: string): string[] {
   const literals = Array.from(script.matchAll(COMMAND), (match) => match[1] ?? "");
   // A template with a placeholder is not the command that ran.
   return literals.filter((literal) => !(literal.startsWith("`") && literal.includes("${"))).map(unquote);
+}
+
+export function scriptFolder(script: string): string {
+  const literal = FOLDER.exec(script)?.[1];
+  return literal && !literal.includes("${") ? unquote(literal) : "";
 }
 
 export function scriptPlan(script: string): TaskChange[] {

@@ -1,13 +1,17 @@
+import { unescape as unescapeUrl } from "node:querystring";
 import { type Fields, fields, list, number, parseJson, string } from "../../text/json.ts";
 import type { Call, Outcome } from "../../transcript/event.ts";
-import { remember, settle } from "../calls.ts";
+import { inFolder, remember, settle, unrun } from "../calls.ts";
 import type { Context } from "./state.ts";
 
 /** A command's fate is told in a header of plain lines, or in the fields of JSON that a script printed. */
 const EXIT = /^(?:Process exited with code|Exit code:) (-?\d+)$/m;
 const SESSION = /^Process running with session ID (\d+)$/m;
-const SKILL_READ = /^(?:cat|sed -n|head|nl|Get-Content) [^|;&>]{0,400}?[\\/]([\w.-]+)[\\/]SKILL\.md\b/;
-const REJECTED = /rejected by user/;
+const SKILL_READ = /(?:^|&& |; |\n)(?:cat|sed -n|head|nl|Get-Content) [^|;&>\n]{0,400}?[\\/]([\w.-]+)[\\/]SKILL\.md\b/g;
+const REJECTED = /^(?:Script error:\s+)?(?:\w+ failed\b.*|(?:exec command |patch )?)rejected by user\W*$/;
+/** What a script adds to a command's output when it prints `exit_code` or `session_id` by itself. */
+const PRINTED_EXIT = /(?:^|\n)(?:exit|rc|code)\w*(?: code)?[=:] ?(\d+)$/i;
+const PRINTED_SESSION = /(?:^|\n)session\w*[=:] ?(\d+)(?:\n.*)?$/i;
 
 export function commandLine(command: unknown): string {
   if (typeof command === "string") return command;
@@ -22,12 +26,26 @@ export interface ShellOutput {
   refused: boolean;
 }
 
-export function parseShellOutput(output: string): ShellOutput {
+function parseJsonOutput(output: string): ShellOutput | undefined {
   const json = output.startsWith("{") ? fields(parseJson(output)) : {};
-  if (typeof json.output === "string") {
-    const exit = number(json.exit_code ?? fields(json.metadata).exit_code);
-    return { text: json.output, exit, session: number(json.session_id)?.toString(), refused: false };
-  }
+  if (typeof json.output !== "string") return undefined;
+  const exit = number(json.exit_code ?? fields(json.metadata).exit_code);
+  return { text: json.output, exit, session: number(json.session_id)?.toString(), refused: false };
+}
+
+/** What a script printed has no header, so only the fields that its code names can be the command's fate. */
+export function parsePrinted(text: string, script: string): ShellOutput {
+  const printed = (field: string, form: RegExp): string | undefined =>
+    script.includes(field) ? form.exec(text.slice(-200))?.[1] : undefined;
+  const exit = printed(".exit_code", PRINTED_EXIT);
+  const session = printed(".session_id", PRINTED_SESSION);
+  const refused = text.startsWith("Script error:") && REJECTED.test(text);
+  return parseJsonOutput(text) ?? { text, exit: exit === undefined ? undefined : Number(exit), session, refused };
+}
+
+export function parseShellOutput(output: string): ShellOutput {
+  const json = parseJsonOutput(output);
+  if (json) return json;
   const split = output.indexOf("\nOutput:\n");
   const header = split < 0 ? output : output.slice(0, split);
   const exit = EXIT.exec(header)?.[1];
@@ -41,6 +59,11 @@ export function parseShellOutput(output: string): ShellOutput {
 
 /** The codes of a process that Codex or the user ended, which is no failure of the command. */
 const wasStopped = (exit: number): boolean => exit < 0 || exit === 130 || exit === 137;
+
+/** Whether the command never started, or was ended from outside. */
+function wasCutOff({ exit, text }: ShellOutput): boolean {
+  return exit === undefined ? /^(?:\w+ failed\b|(?:Wall time: .*\n)?aborted by user)/.test(text) : wasStopped(exit);
+}
 
 export function outcomeOf({ exit, refused }: Pick<ShellOutput, "exit" | "refused">): Outcome {
   if (refused) return "refused";
@@ -63,10 +86,16 @@ export function keepSessions(context: Context, running: readonly string[]): void
 
 export function finishCommand({ state, emit }: Context, call: Call, output: ShellOutput): void {
   const outcome = outcomeOf(output);
-  emit({ kind: "result", call, outcome, exit: output.exit, rawOutput: output.text });
+  emit({
+    kind: "result",
+    call: wasCutOff(output) ? unrun(call) : call,
+    outcome,
+    exit: output.exit,
+    rawOutput: output.text,
+  });
   // A skill that the model picks by itself shows only as a read of its file.
-  const skill = outcome === "failed" || outcome === "refused" ? undefined : SKILL_READ.exec(call.subject)?.[1];
-  if (skill) emit({ kind: "skill", name: skill });
+  if (outcome !== "failed" && outcome !== "refused" && call.subject.includes("SKILL.md"))
+    for (const [, name = ""] of call.subject.matchAll(SKILL_READ)) emit({ kind: "skill", name });
   if (!output.session || output.exit !== undefined) return;
   remember(state.sessions, { id: output.session, call });
   emit({
@@ -98,12 +127,18 @@ function takeCommand({ state }: Context, subject: string): Call | undefined {
   return undefined;
 }
 
+function folderOf(cwd: unknown): string {
+  const given = string(cwd);
+  return given.startsWith("file://") ? unescapeUrl(given.replace(/^file:\/\/(?:\/(?=\w:))?/, "")) : given;
+}
+
 /** A `CommandExecution` item or an `exec_command_end` event: the one account that always has the exit code. */
 export function readExecution(context: Context, item: Fields): void {
   context.state.recordsEnds = true;
   const subject = commandLine(item.command);
   const exit = number(item.exit_code);
-  let call = endSession(context, string(item.process_id), exit) ?? takeCommand(context, subject);
+  const started = endSession(context, string(item.process_id), exit);
+  let call = started ?? takeCommand(context, subject);
   if (!call) {
     call = {
       tool: "shell",
@@ -113,7 +148,7 @@ export function readExecution(context: Context, item: Fields): void {
     };
     context.emit({ kind: "call", call, rawInput: "" });
   }
-  finishCommand(context, call, {
+  finishCommand(context, started ?? inFolder(call, folderOf(item.cwd), context.state.cwd), {
     text: string(item.aggregated_output),
     exit,
     session: undefined,

@@ -3,12 +3,19 @@ import type { Emit } from "../../transcript/event.ts";
 import { CallSchema } from "../calls.ts";
 
 /** `commands` are the shell commands within the call whose results have not been seen yet. */
-const OpenCall = v.object({ id: v.string(), call: CallSchema, commands: v.array(CallSchema), reported: v.boolean() });
+const OpenCall = v.object({
+  id: v.string(),
+  call: CallSchema,
+  commands: v.array(CallSchema),
+  folder: v.string(),
+  reported: v.boolean(),
+});
 export type OpenCall = v.InferOutput<typeof OpenCall>;
 
 /** What reading a Codex rollout must remember from one record to the next. */
 export const State = v.object({
   opened: v.optional(v.boolean(), false),
+  id: v.optional(v.string(), ""),
   cwd: v.optional(v.string(), ""),
   model: v.optional(v.string(), ""),
   planning: v.optional(v.boolean(), false),
@@ -17,6 +24,8 @@ export const State = v.object({
   /** A forked subagent's file begins with a copy of its parent's history, up to this ordinal where one is given. */
   inheriting: v.optional(v.boolean(), false),
   ownOrdinal: v.optional(v.number()),
+  /** The lines of the newest prompts, which a rollback counts back through. */
+  promptLines: v.optional(v.array(v.number()), () => []),
   /** The last message of each role, and the kind of record that had it. */
   twins: v.optional(v.record(v.string(), v.object({ key: v.string(), carrier: v.string() })), () => ({})),
   calls: v.optional(v.array(OpenCall), () => []),

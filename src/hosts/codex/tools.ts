@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { contentText, type Fields, fields, flatten, isFields, list, parseJson, string } from "../../text/json.ts";
 import type { Call, FileChange, Outcome } from "../../transcript/event.ts";
-import { remember, settle, toolName } from "../calls.ts";
-import { scriptCommands, scriptPlan, scriptPoll } from "./script.ts";
-import { commandLine, finishCommand, outcomeOf, parseShellOutput, readPoll } from "./shell.ts";
+import { inFolder, remember, settle, toolName } from "../calls.ts";
+import { scriptCommands, scriptFolder, scriptPlan, scriptPoll } from "./script.ts";
+import { commandLine, finishCommand, outcomeOf, parsePrinted, parseShellOutput, readPoll } from "./shell.ts";
 import type { Context, OpenCall } from "./state.ts";
 import { readAgentCall } from "./workers.ts";
 
@@ -38,7 +38,9 @@ export function readChanges(context: Context, item: Fields): void {
   if (!applied) return;
   if (open?.call.tool === "edit") open.reported = true;
   for (const [path, change] of Object.entries(fields(item.changes))) {
-    readFile(context, string(fields(change).move_path) || path, string(fields(change).type));
+    const moved = string(fields(change).move_path);
+    if (moved) readFile(context, path, "delete");
+    readFile(context, moved || path, string(fields(change).type));
   }
 }
 
@@ -68,12 +70,13 @@ export function readCall({ state, emit, line }: Context, item: Fields): void {
   const scripted = name === "exec" ? scriptCommands(rawInput) : [];
   const commands: Call[] =
     call.tool === "shell" ? [call] : scripted.map((subject) => ({ tool: "shell", name, subject, line }));
+  const folder = scripted.length === 1 ? scriptFolder(rawInput) : string(input.workdir);
   if (item.type !== "web_search_call")
-    remember(state.calls, { id: string(item.call_id), call, commands: [...commands], reported: false });
+    remember(state.calls, { id: string(item.call_id), call, commands: [...commands], folder, reported: false });
   for (const command of commands) emit({ kind: "call", call: command, rawInput: "" });
   if (commands.length === 0) emit({ kind: "call", call, rawInput });
 
-  const steps = list(input.plan)
+  const steps = list(name === "update_plan" ? input.plan : [])
     .map(fields)
     .map((step, index) => ({ id: String(index + 1), text: string(step.step), status: string(step.status) }));
   const tasks = name === "exec" ? scriptPlan(rawInput) : steps;
@@ -113,6 +116,18 @@ function readPatchOutput(context: Context, { call, reported }: OpenCall, rawOutp
   for (const [, change = "", path = ""] of output.text.matchAll(PATCH_RESULT)) readFile(context, path, change);
 }
 
+function readShellOutput(context: Context, open: OpenCall, rawOutput: string): void {
+  const { call, folder, reported } = open;
+  // Older models apply a patch through the shell.
+  if (/^apply_?patch\b/.test(call.subject))
+    readPatchOutput(
+      context,
+      { ...open, reported: false, call: describeCall("apply_patch", {}, call.subject, call.line) },
+      rawOutput,
+    );
+  else if (!reported) finishCommand(context, inFolder(call, folder, context.state.cwd), parseShellOutput(rawOutput));
+}
+
 function readScriptOutput(context: Context, open: OpenCall, rawOutput: string): void {
   const { state, emit } = context;
   const cell = /^Script running with cell ID (\w+)/.exec(rawOutput)?.[1];
@@ -127,9 +142,17 @@ function readScriptOutput(context: Context, open: OpenCall, rawOutput: string): 
       ? fields(parseJson(printed))
       : { goal: undefined };
   if (isFields(goal)) emit({ kind: "goal", text: string(goal.objective), status: string(goal.status) });
-  if (open.call.name === "write_stdin") readPoll(context, open.call, parseShellOutput(printed));
-  else if (only && others.length === 0) finishCommand(context, only, parseShellOutput(printed));
-  else if (only || !open.reported) {
+  if (open.call.name === "write_stdin") readPoll(context, open.call, parsePrinted(printed, ""));
+  else if (only && others.length === 0)
+    finishCommand(context, inFolder(only, open.folder, state.cwd), parsePrinted(printed, open.call.subject));
+  else if (rawOutput.startsWith("Script failed") && printed.includes("apply_patch verification failed")) {
+    const patch = open.call.subject.replaceAll("\\n", "\n");
+    readPatchOutput(
+      context,
+      { ...open, reported: false, call: describeCall("apply_patch", {}, patch, open.call.line) },
+      printed,
+    );
+  } else if (only || !open.reported) {
     // What a script prints cannot be told apart by command.
     for (const call of others) emit({ kind: "result", call, outcome: "unknown", exit: undefined, rawOutput: "" });
     const failed = !only && rawOutput.startsWith("Script failed");
@@ -152,9 +175,8 @@ export function readOutput(context: Context, item: Fields): void {
   const { call } = open;
   const script = call.name === "wait" ? settle(state.cells, call.subject) : open;
   if (script && rawOutput.startsWith("Script ")) readScriptOutput(context, script, rawOutput);
-  else if (call.tool === "shell") {
-    if (!open.reported) finishCommand(context, call, parseShellOutput(rawOutput));
-  } else if (call.tool === "edit") readPatchOutput(context, open, rawOutput);
+  else if (call.tool === "shell") readShellOutput(context, open, rawOutput);
+  else if (call.tool === "edit") readPatchOutput(context, open, rawOutput);
   else if (call.name === "write_stdin") readPoll(context, call, parseShellOutput(rawOutput));
   else {
     const output = fields(rawOutput.startsWith("{") ? parseJson(rawOutput) : undefined);

@@ -15,6 +15,8 @@ const EDITOR_PREAMBLE =
 /** Buttons of the desktop app, such as `::git-push{…}`. */
 const DIRECTIVE = /^::[\w-]+\{.*\}$/gm;
 
+const MAX_ROLLBACK = 200;
+
 type Carrier = "item" | "event";
 
 /** Most messages are written twice, as a response item and as an event, in either order. */
@@ -30,6 +32,7 @@ export function readPrompt(context: Context, raw: string, carrier: Carrier): voi
   const { state, emit } = context;
   const text = raw.trim().replace(EDITOR_PREAMBLE, "");
   if (!text || isTwin(context, "user", text, carrier)) return;
+  if (state.promptLines.push(context.line) > MAX_ROLLBACK) state.promptLines.shift();
   const fromPerson = state.depth === 0 || (state.inheriting && state.depth === 1);
   emit(fromPerson ? { kind: "user", via: "prompt", text } : { kind: "assignment", text });
 }

@@ -34,7 +34,9 @@ export function readAgentCall(context: Context, name: string, subject: string, o
   switch (name) {
     case "spawn_agent": {
       const id = string(output.agent_id ?? output.task_name);
-      if (id) context.emit({ kind: "worker", id, type: "agent", label: subject, status: "running" });
+      // With the real service the task may be a cipher, which is one long word.
+      const label = /^[!-~]{40,}$/.test(subject) ? "" : subject;
+      if (id) context.emit({ kind: "worker", id, type: "agent", label, status: "running" });
       break;
     }
     case "wait":

@@ -1,0 +1,42 @@
+/** What is known of programs by their names. */
+
+/** A check builds, tests or lints. An inspection only looks around. An action is anything else. */
+export type StepKind = "check" | "inspection" | "action";
+
+/** What may stand before a program without changing whose exit status comes back. */
+const WRAPPER =
+  /^(?:(?:\w+=(?:"[^"]*"|'[^']*'|\$\([^()]*\)|[^\s(]*)|env|sudo|time|nice|nohup|exec|xvfb-run|cross-env|timeout(?: -\S+)* \S+|npx(?: -\S+)*|bunx|pnpm (?:exec|dlx)|uvx|(?:uv|poetry|pipenv|pdm|pixi) run(?: --(?:with|extra|group|python) \S+| -\S+)*|bundle exec|mise exec --|(?:\S*\/)?python[\d.]* -m|docker(?:[ -]compose)? (?:exec|run)(?: -[evwup] \S+| -\S+)* \S+) +|(?:\/usr|\/usr\/local|\S*node_modules|\S*venv|(?:\.\/)?vendor)?\/\.?bin\/)/;
+const GIT_OPTIONS = /^git(?: -[Cc] (?:"[^"]*"|\S+)| --no-pager)+/;
+
+const CHECKS = [
+  /^(?:npm|pnpm|yarn|bun|deno|mise|just|task|rake|composer|nx|turbo|hatch)\b(?: -\S+(?: [^-\s]+)??| workspace \S+)*(?: run| task)? (?!ci\b)[\w:.-]*(?:test|build|lint|check|fmt|format|verify|e2e|spec|\bci\b)|^(?:npm run|just|task|mise run) ci\b/,
+  /^(?:go|cargo|dotnet|swift|mix|zig|dart|flutter|bazel|stack|cabal|sbt|lein|rails|terraform) (?:\+\S+ |-C \S+ )?(?:test|build|vet|check|clippy|nextest|compile|analyze|validate|fmt.* --check)\b/,
+  /^(?:\S*\/)?(?:pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|pre-commit run|vitest|jest|mocha|playwright test|(?:vue-)?tsc|eslint|biome|(?:next|vite) build|rspec|rubocop|phpunit|phpstan|golangci-lint|staticcheck|shellcheck|make|ninja|ctest|cmake|mvnw?|gradlew?|xcodebuild|bats)(?: |$)/,
+  /^(?:node|tsx) (?:\S+ )*--test\b|^docker(?:[ -]compose| buildx)? build\b|^(?:black|prettier) .*--check\b|^\S+ (?:manage\.py|artisan) test\b/,
+  /^(?:(?:ba)?sh |node |python[\d.]* )?(?:[\w./-]*[/_-])?(?:tests?|build|lint|check)(?:[_-]\w+)*\.(?:sh|py|[cm]?js)\b/,
+];
+
+/** Shell plumbing counts too: none of it is worth repeating from a briefing. */
+const INSPECTION =
+  /^(?:(?:cd|pushd|popd|ls|cat|head|tail|sed|awk|grep|egrep|fgrep|rg|ag|find|fd|wc|sort|uniq|cut|tr|echo|printf|pwd|which|type|file|stat|du|df|tree|nl|diff|cmp|comm|jq|tee|xargs|sleep|wait|true|false|:|exit|test|\[+|set|unset|local|export|source|\.|read|date|ps|pgrep|lsof|basename|dirname|realpath|readlink|mkdir|touch|for|done|fi|esac|case|command|less|column|break|continue|xxd|od|Get-\w+|Select-\w+|findstr)(?: |$)|$|\}|[^\s(]*\)|\w+(?:=| ?\(\))|git (?:status|diff|log|show|show-ref|branch|grep|blame|ls-\w+|rev-\w+|cat-file|check-ignore|remote|fetch|add|merge-base|for-each-ref|reflog|stash list|worktree list|config --get)\b|gh \w+ (?:view|list|diff|checks|status)\b)/;
+
+const ASKS_FOR_HELP = / --(?:help|version)\b|^\S+ (?:help|version)\b/;
+
+/** Programs whose exit status of 1 is an answer: nothing found, or a difference. */
+const ANSWERS_WITH_ONE =
+  /^(?:[efz]?grep|rg|ag|ack|findstr|diff|cmp|test|\[+|which|type|command -v|pgrep|pkill|lsof|git (?:diff(?:-\w+)?|grep|check-ignore|merge-base|config|show-ref|rev-parse))(?: |$)/;
+
+/** A command from its program on. */
+export function programOf(command: string): string {
+  let program = command;
+  for (let wrapper = WRAPPER.exec(program); wrapper; wrapper = WRAPPER.exec(program))
+    program = program.slice(wrapper[0].length);
+  return program.startsWith("git -") ? program.replace(GIT_OPTIONS, "git") : program;
+}
+
+export function kindOf(program: string): StepKind {
+  if (INSPECTION.test(program) || ASKS_FOR_HELP.test(program)) return "inspection";
+  return CHECKS.some((check) => check.test(program)) ? "check" : "action";
+}
+
+export const answersWithOne = (program: string): boolean => ANSWERS_WITH_ONE.test(program);

@@ -1,0 +1,75 @@
+import { posix } from "node:path";
+import type { FileChange } from "../transcript/event.ts";
+import type { At, Ledger } from "./ledger.ts";
+import { append, take } from "./lists.ts";
+import type { Step } from "./shell.ts";
+
+/** With no task left open, a plan that this many requests have followed is history. */
+export const REQUESTS_TO_LAPSE = 3;
+
+/** Programs whose redirected output is a file's content. What others redirect is a log. */
+const WRITES_CONTENT = /^(?:cat|echo|printf|sed|awk|jq|head|tail) /;
+const CHANGES_FILES =
+  /^(?:(?:sed|perl) (?:(?:[^\s"']+|'[^']*'|"[^"]*") )*(?:-[nprsEw0]*i|--in-place)|tee |(?:git )?(?:rm|mv) )/;
+const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
+/** A path that the shell does not expand. */
+const LITERAL_PATH = /^[^-~$*?{`<>&][^$*?{`<>]*$/;
+
+export function foldFile(ledger: Ledger, path: string, change: FileChange, at: At): void {
+  const earlier = take(ledger.files, (file) => file.path === path);
+  const stillNew = earlier?.change === "created" && change === "edited";
+  append(ledger.files, { at, path, change: stillNew ? "created" : change, times: (earlier?.times ?? 0) + 1 }, 300);
+  const { plan } = ledger;
+  if (!plan || plan.edited || ledger.planning || path === plan.path || plan.requests >= REQUESTS_TO_LAPSE) return;
+  // From here on, a plan's age counts from the turn in which work on it began.
+  plan.edited = true;
+  plan.requests = 0;
+}
+
+const unquoted = (word: string): string => word.replace(/["']/g, "");
+
+/** The files that `sed -i` or `perl -i` was given: what is left after the options and the script. */
+function editedInPlace(words: readonly string[]): string[] {
+  const isScriptOption = (word = ""): boolean => /^-[a-zA-Z]*[ef]$/.test(word);
+  const operands = words.filter((word, index) => word && !word.startsWith("-") && !isScriptOption(words[index - 1]));
+  return words.some((word) => isScriptOption(word)) ? operands : operands.slice(1);
+}
+
+function changesOf({ program, redirects }: Step): [path: string, change: FileChange][] {
+  const redirected = WRITES_CONTENT.test(program) && (redirects !== "" || program.includes("<<"));
+  if (!redirected && !CHANGES_FILES.test(program)) return [];
+  const typed = `${program}${redirects}`.match(WORD) ?? [];
+  const as = (change: FileChange, paths: string[]): [string, FileChange][] => paths.map((path) => [path, change]);
+  if (!CHANGES_FILES.test(program)) {
+    const index = typed.findLastIndex((word) => word.startsWith(">"));
+    return index < 0 ? [] : as("edited", [unquoted(typed[index]?.replace(/^>+/, "") || (typed[index + 1] ?? ""))]);
+  }
+  const end = typed.findIndex((word) => /^[\d&]?[<>]/.test(word));
+  const [name, ...words] = typed.slice(typed[0] === "git" ? 1 : 0, end < 0 ? undefined : end).map(unquoted);
+  const operands = words.filter((word) => !word.startsWith("-"));
+  if (name === "rm") return words.includes("--cached") ? [] : as("deleted", operands);
+  if (name === "tee")
+    return as(
+      "edited",
+      operands.filter((path) => !/\.(?:log|out)$/.test(path)),
+    );
+  if (name !== "mv") return as("edited", editedInPlace(words));
+  // A target with no extension may be a folder.
+  const renamed = operands.length === 2 && /\.\w+$/.test(operands[1] ?? "");
+  return [...as("deleted", operands.slice(0, -1)), ...as("edited", renamed ? operands.slice(1) : [])];
+}
+
+/** Files of the project that a command changed, where its words name them. */
+export function foldWrites(ledger: Ledger, step: Step, at: At): void {
+  const { cwd } = ledger.session;
+  for (const [typed, change] of changesOf(step)) {
+    if (!LITERAL_PATH.test(typed) || /[~$]/.test(step.folder) || !cwd.startsWith("/")) continue;
+    const path = posix.resolve(cwd, step.folder, typed);
+    if (change !== "deleted" && path.startsWith(`${cwd}/`)) foldFile(ledger, path, change, at);
+    if (change !== "deleted") continue;
+    // Most of what `rm` removes is build output, so it counts only for files that are listed or that git tracks.
+    const gone = ledger.files.map((file) => file.path).filter((known) => `${known}/`.startsWith(`${path}/`));
+    for (const known of gone.length === 0 && step.program.startsWith("git ") ? [path] : gone)
+      foldFile(ledger, known, "deleted", at);
+  }
+}

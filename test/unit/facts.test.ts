@@ -1,0 +1,215 @@
+import { describe, expect, test } from "vitest";
+import { causeOf } from "../../src/ledger/cause.ts";
+import { missEdit } from "../support/jobs.mjs";
+import { read, sandboxes } from "../support/reading.mjs";
+import { HOSTS } from "../support/sandbox.mjs";
+
+const open = sandboxes();
+const FAILS = "FAIL src/a.test.ts\nAssertionError: expected 1 to be 2\nTests  1 failed | 4 passed";
+const PASSES = "Tests  5 passed";
+
+describe.each(HOSTS)("commands on %s", (host) => {
+  /** Each run is [command, output, exit]. */
+  function after(...runs) {
+    const transcript = open().transcript(host).user("Go.");
+    for (const run of runs) transcript.shell(...run);
+    const { ledger } = read(transcript);
+    return {
+      ledger,
+      checks: Object.fromEntries(ledger.runs.filter(({ check }) => check).map((run) => [run.command, run.status])),
+      failures: ledger.failures.map(({ rerun, minor }) => rerun?.status ?? (minor ? "minor" : "open")),
+    };
+  }
+
+  test.each([
+    "npm test",
+    "uv run --with rich pytest -q",
+    ".venv/bin/python -m pytest",
+    "./node_modules/.bin/tsc",
+    "cargo +nightly clippy",
+    "make -j4 check",
+    "docker compose exec -T api pytest",
+    "docker build .",
+    "./gradlew test",
+    "python manage.py test",
+    "CI=1 timeout 60 pnpm --filter web test",
+    "./scripts/run_tests.sh",
+  ])("`%s` is a check, with its last result", (command) => {
+    expect(after([command, "", 2]).checks).toEqual({ [command]: "failed" });
+    expect(after([command, "", 2], [`${command} 2>&1`])).toMatchObject({
+      checks: { [command]: "passed" },
+      failures: ["passed"],
+    });
+  });
+
+  test.each([
+    ["npm test && echo fine", "passed"],
+    ["npm test && git log | head", "passed"],
+    ["npm test || exit 1", "passed"],
+    ["set -euo pipefail\nnpm test | tail\necho fine", "passed"],
+    ["# don't skip\nnpm test # it's quick", "passed"],
+    ["bash -c 'npm test'", "passed"],
+    ["(npm test)", "passed"],
+    ["npm test | tail -5", "unseen"],
+    ["npm test |& tee log", "unseen"],
+    ["npm test; echo fine", "unseen"],
+    ["npm test || true", "unseen"],
+    ["npm test && echo yes || echo no", "unseen"],
+    ["npm test &", "unseen"],
+    ["! npm test", "unseen"],
+    ["true || npm test", "unseen"],
+    ["(npm test && echo fine) 2>&1 | tail", "unseen"],
+    ["set -e; npm test && echo fine; ls", "unseen"],
+    ["set -e; if test -f x; then npm test; fi", "unseen"],
+  ])("exit 0 of %j leaves its check %s", (line, status) => {
+    expect(after([line]).checks).toEqual({ "npm test": status });
+  });
+
+  test.each([
+    'gh pr create --body "Ran it:\nnpm test && npm run lint"',
+    "gh pr create --body \"$(cat <<'EOF'\nnpm test\nEOF\n)\"",
+    "cat > notes.md <<'END-OF-TEXT'\nnpm test\nEND-OF-TEXT",
+    "echo 'a; npm test'",
+    "ls # then; npm test",
+    "npm ci",
+    "pytest --version",
+  ])("%j runs no check", (line) => {
+    expect(after([line]).checks).toEqual({});
+  });
+
+  test("keywords, assignments and commands that may not have run are not listed", () => {
+    const loop =
+      'for f in a b\ndo\n  blob=$(head -1 "$f" | cut -c1-9)\n  if [ -n "$blob" ]\n  then\n    rm "$f"\n  fi\ndone';
+    expect(after([loop], ["git commit -m x && git push", "error: hook failed", 1]).ledger.runs).toEqual([]);
+  });
+
+  test.each([
+    ["pytest | tail -3", "===== 2 failed, 3 passed in 0.4s ====="],
+    ["cargo test 2>&1 | tail", "test result: FAILED. 1 passed; 1 failed; 0 ignored"],
+    ["go build ./... 2>&1 | head", "a.go:3:1: undefined: x"],
+    ["npx jest | tail", "Tests:       \u001b[31m1 failed\u001b[0m, 2 total"],
+    ["make | tail", "make: *** [all] Error 1"],
+    ["node --test | tail", "# pass 2\n# fail 1"],
+    ["pytest 2>&1 | tail", "bash: pytest: command not found"],
+    ['npm test > log; echo "exit=$?"', "exit=1"],
+  ])("`%s` fails by its output", (line, output) => {
+    const { checks, failures } = after([line, output]);
+    expect([Object.values(checks), failures]).toEqual([["failed"], ["open"]]);
+  });
+
+  test.each([
+    "✓ reports 2 errors\nTests  5 passed",
+    "error: connection refused (expected)\n5 passed in 0.1s",
+    "test result: ok. 5 passed; 0 failed",
+  ])("a passing run that prints %j is no failure", (output) => {
+    expect(after(["npm test | tail", output])).toMatchObject({ checks: { "npm test": "unseen" }, failures: [] });
+  });
+
+  test.each([
+    ["npm install && npm test", "npm error code ERESOLVE"],
+    ["cd nowhere && npm test", "bash: cd: nowhere: No such file or directory"],
+    ["npm test && git push", `${PASSES}\nerror: failed to push some refs`],
+    ["npm test | tail; git push", "error: failed to push some refs"],
+  ])("the check is not blamed when another step of `%s` fails", (line, output) => {
+    const { checks, failures } = after([line, output, 1]);
+    expect([Object.values(checks), failures]).toEqual([["unseen"], ["open"]]);
+  });
+
+  test.each([
+    ["grep -r x .", ""],
+    ["/usr/bin/grep -c x a", "0"],
+    ["cd src && LC_ALL=C rg x", ""],
+    ["git -c color.ui=never diff --exit-code", "+ throw new Error('failed')"],
+    ["ps aux | grep vite", ""],
+    ["npm test && grep x out.txt", PASSES],
+  ])("exit 1 of `%s` is an answer", (line, output) => {
+    expect(after([line, output, 1]).failures).toEqual([]);
+  });
+
+  test.each([
+    ["pytest tests/a.py::test_x", "pytest", "similar"],
+    ["pytest tests/a.py -x", "python -m pytest tests/ -q", "similar"],
+    ["go test ./a -run TestX", "go test ./...", "similar"],
+    ["npm run build && npm test", "npm test", "similar"],
+    ["git commit -m x && git push", "git push", "similar"],
+    ["npm test", "npm test | tail", "unseen"],
+    ["npm test", 'npm test; echo "rc=$?"', "passed"],
+    ["cd web && npm test", "cd ./web/ && npm test", "passed"],
+    ["python3 - <<EOF\na\nEOF", "python3 - <<EOF\nb\nEOF", "similar"],
+    ["npm run build && npm test", "npm run build", "open"],
+    ["pytest", "pytest tests/a.py", "open"],
+    ["cargo test", "cargo test parser", "open"],
+    ["go test ./a", "go test ./b", "open"],
+    ["go test ./a -run TestX", "go test ./a -run TestY", "open"],
+    ["E2E=1 go test ./a", "go test ./a", "open"],
+    ["cd web && npm test", "cd api && npm test", "open"],
+    ["python3 a.py", "python3 b.py", "open"],
+  ])("after %j fails and %j passes, the failure is %s", (first, second, status) => {
+    expect(after([first, FAILS, 1], [second, `${PASSES}\nrc=0`]).failures).toEqual([status]);
+  });
+
+  test("a failed check is not shown as FAILED once a wider one has passed", () => {
+    expect(after(["pytest tests/a.py", FAILS, 1], ["pytest"]).checks).toEqual({ pytest: "passed" });
+  });
+
+  test("a line that only looked around is not resolved by another that ends alike", () => {
+    expect(after(["cat a; ls b | head", "ls: b: no such file", 2], ["ls c | head"]).failures).toEqual(["minor"]);
+  });
+
+  test("conflicts are no failure once the merge is committed", () => {
+    const merge = ["git merge main", "CONFLICT (content): Merge conflict in a.ts\nAutomatic merge failed", 1];
+    expect(after(merge).failures).toEqual(["open"]);
+    expect(after(merge, ["git add a.ts && git commit --no-edit"]).failures).toEqual([]);
+  });
+
+  test.each([
+    ["sed -i 's/a b/c/' src/a.py b.py", ["b.py", "src/a.py"]],
+    ["sed -i '' -e 's/a/b/' a.py", ["a.py"]],
+    ["cd src && perl -pi -e 's/a/b/' a.pl", ["src/a.pl"]],
+    ["cat > 'a b.txt' <<'EOF'\nrm c > d\nEOF", ["a b.txt"]],
+    ["cat <<EOF >a.txt\nx\nEOF", ["a.txt"]],
+    ["echo x >> .gitignore", [".gitignore"]],
+    ["echo x | tee -a a.txt > /dev/null", ["a.txt"]],
+    ["git mv a.rs b.rs", ["b.rs", "a.rs (deleted)"]],
+    ["sed -n 's/ -i /b/p' a.py; echo 'a > b'; cat a 2>/dev/null; echo x >&2", []],
+    ['npm test > out.txt; echo x > /tmp/x; echo x > "$F"; sed -i s/a/b/ *.py; rm -rf dist', []],
+  ])("%j changes %j", (line, files) => {
+    expect(read(open().transcript(host).user("Go.").shell(line)).facts("Editing Files")).toEqual(files);
+  });
+
+  test("a failed command changes no file, and a removed folder takes its files along", () => {
+    const transcript = open().transcript(host).user("Go.");
+    transcript.edit(`${transcript.cwd}/old/a.ts`).shell("sed -i s/a/b/ b.ts", "sed: no b.ts", 2).shell("rm -r old");
+    expect(read(transcript).facts("Editing Files")).toEqual(["old/a.ts (deleted)"]);
+  });
+
+  test("an edit that missed is forgotten once the file is edited", () => {
+    const transcript = open().transcript(host).user("Go.");
+    missEdit(transcript, `${transcript.cwd}/a.ts`);
+    expect(read(transcript).ledger).toMatchObject({ files: [], failures: [{ minor: true }] });
+    expect(read(transcript.edit(`${transcript.cwd}/a.ts`)).ledger.failures).toEqual([]);
+  });
+});
+
+test.each([
+  [
+    'Traceback (most recent call last):\n  raise JSONDecodeError("x") from None\n',
+    "json.JSONDecodeError: no value",
+    "",
+  ],
+  ["    def test_x():\n>       assert f() == 2\n", "E       assert 1 == 2", "\nFAILED a.py::test_x"],
+  ["warning: unused import\n", "error[E0308]: mismatched types", "\nerror: could not compile `a`"],
+  ["    a_test.go:10: Phase 1: start\n", "a_test.go:22: count should be 0, got 1", "\n--- FAIL: TestA\nFAIL"],
+  ["npm error code 1\nnpm error path /a\n", "npm error Missing script: test", "\nnpm error A complete log is in /b"],
+  ["cc -c a.c\n", "a.c:3:1: error: expected ';'", "\nmake: *** [a.o] Error 1"],
+  ["#5 DONE 0.1s\n", "ERROR: failed to solve: no such image", ""],
+  ["a.go:1:func f() error {\n", "rg: /root: Permission denied (os error 13)", ""],
+  ["Exit code 2\n", "make: *** No rule to make target 'x'.  Stop.", ""],
+])("the cause after %j is %j", (before, cause, rest) => {
+  expect(causeOf(before + cause + rest)).toBe(cause.replace(/ +/g, " "));
+});
+
+test("a cause that ends in a colon brings the line that explains it", () => {
+  const output = "thread 'a' panicked at src/lib.rs:3:5:\nleft != right\nerror: test failed, to rerun pass `--lib`";
+  expect(causeOf(output)).toBe("thread 'a' panicked at src/lib.rs:3:5: left != right");
+});

@@ -1,6 +1,7 @@
 // The scripted model. Each host's api.mjs supplies the wire format.
 //
-// A request is { kind, thread, text, at, headers, body }. `text` is all its messages and tool results. Its kind is
+// A request is { kind, thread, text, output, at, headers, body }. `text` is all its messages and tool results, and
+// `output` the newest tool result alone. Its kind is
 //   main      a turn of the thread itself        subagent  a turn of one of its subagents
 //   compact   the host's summary call            notes     from a nested `claude -p` or `codex exec`
 //   side      anything else, such as a title

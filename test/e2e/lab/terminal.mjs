@@ -38,7 +38,11 @@ export async function openTerminal(scratch, command) {
     },
     /** Types a line and presses Enter. */
     async enter(text) {
+      const copies = async () => (await terminal.screen()).split(text).length;
+      const before = await copies();
       await tmux("send-keys", "-l", "--", text);
+      // A busy host reads its keys late, and would find the text and Enter together.
+      await waitFor(`"${text}" on the screen`, async () => (await copies()) > before, 60_000);
       await sleep(KEY_GAP_MS);
       await terminal.press("Enter");
     },

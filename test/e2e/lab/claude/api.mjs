@@ -5,10 +5,19 @@ const texts = (content = []) =>
 
 const textOf = (messages) => messages.flatMap((message) => texts(message.content)).join("\n");
 
+function outputOf({ messages }) {
+  const result = messages.flatMap(({ content }) => content).findLast(({ type }) => type === "tool_result");
+  return texts(result?.content).join("\n");
+}
+
 function describe(body, headers) {
   const agent = headers["x-claude-code-agent-id"];
   const last = textOf(body.messages.filter(({ role }) => role === "user").slice(-1));
-  const found = { thread: agent ?? headers["x-claude-code-session-id"], text: textOf(body.messages) };
+  const found = {
+    thread: agent ?? headers["x-claude-code-session-id"],
+    text: textOf(body.messages),
+    output: outputOf(body),
+  };
   if (/do not call any tools/i.test(last) && last.includes("<summary>")) return { kind: "compact", ...found };
   if (!body.tools?.length) return { kind: "side", ...found };
   return { kind: agent ? "subagent" : "main", ...found };

@@ -21,9 +21,11 @@ function writeConfig(configDir, project, settings) {
   writeFileSync(join(configDir, "settings.json"), JSON.stringify(settings));
 }
 
-/** A scratch Claude Code. `env` reaches the host and its hooks; `settings` is the user's settings.json. */
-export async function createClaudeLab({ env = {}, settings = {} } = {}) {
-  const scratch = createScratch();
+/**
+ * A scratch Claude Code. `env` reaches the host and its hooks; `settings` is the user's settings.json.
+ * Give another lab's `scratch` to share its home and project.
+ */
+export async function createClaudeLab({ env = {}, settings = {}, scratch = createScratch() } = {}) {
   const mock = await startMock(scratch, messagesApi);
   const binary = claudeBinary();
   const configDir = join(scratch.home, ".claude");
@@ -42,6 +44,7 @@ export async function createClaudeLab({ env = {}, settings = {} } = {}) {
 
   const lab = {
     ...scratch,
+    scratch,
     binary,
     configDir,
     mock,
@@ -63,6 +66,8 @@ export async function createClaudeLab({ env = {}, settings = {} } = {}) {
       return file && join(configDir, file);
     },
 
+    /** What the user types to invoke one of the plugin's skills. */
+    skill: (name) => `/compact-plus:${name}`,
     /** A reply that calls any tool. */
     tool: (name, input) => ({ calls: [{ name, input }] }),
     /** A reply that runs a command. */

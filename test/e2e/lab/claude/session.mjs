@@ -82,6 +82,8 @@ export function openSession(lab, options = {}, id = randomUUID(), opening = ["--
           ok: outcome === "success",
           notice: stdout.startsWith("{") ? JSON.parse(stdout).systemMessage : undefined,
         })),
+    /** What the host has asked the user to allow. */
+    permissionPrompts: () => channel.messages.filter(({ request }) => request?.subtype === "can_use_tool"),
     transcriptPath: () => lab.transcriptPath(session.id),
     /** The transcript's records. It lags a little behind a running session. */
     transcript: () => (session.transcriptPath() ? readRecords(session.transcriptPath()) : []),

@@ -1,4 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { readdirSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { readRecords } from "../json-lines.mjs";
 import { openTerminal } from "../terminal.mjs";
 import { waitFor } from "../wait.mjs";
@@ -54,7 +56,15 @@ export async function openTui(lab, { args = [] } = {}) {
       await waitFor("the menu to close", async () => !(await terminal.screen()).includes("Never mind"));
       await terminal.press("C-u"); // The host puts the prompt back in the input box.
     },
-    transcriptPath: () => lab.transcriptPath(id),
+    /** Forks with `/branch`, and follows the fork from then on. */
+    async branch() {
+      const sessions = () => readdirSync(dirname(tui.transcriptPath())).filter((name) => name.endsWith(".jsonl"));
+      const before = sessions();
+      await terminal.enter("/branch");
+      await terminal.shows(/Branched/i);
+      tui.id = basename(await waitFor("the fork", () => sessions().find((name) => !before.includes(name))), ".jsonl");
+    },
+    transcriptPath: () => lab.transcriptPath(tui.id),
     transcript: () => (tui.transcriptPath() ? readRecords(tui.transcriptPath()) : []),
   };
   return tui;

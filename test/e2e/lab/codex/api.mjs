@@ -13,7 +13,8 @@ function kindOf(metadata, headers) {
 function describe(body, headers) {
   const metadata = JSON.parse(headers["x-codex-turn-metadata"] ?? "{}");
   const text = body.input.flatMap((item) => texts(item.content ?? item.output ?? item.encrypted_content)).join("\n");
-  return { kind: kindOf(metadata, headers), thread: metadata.thread_id, text };
+  const output = texts(body.input.findLast((item) => item.output)?.output).join("\n");
+  return { kind: kindOf(metadata, headers), thread: metadata.thread_id, text, output };
 }
 
 function outputItems({ text, calls }, request, serial) {

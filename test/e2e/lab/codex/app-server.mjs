@@ -3,8 +3,8 @@ import { openChannel } from "../json-lines.mjs";
 const decline = () => ({ decision: "decline" });
 
 /** Starts `codex app-server` and talks JSON-RPC with it. `answer(request)` decides on approvals and questions. */
-export async function connect(lab, { env, answer = decline } = {}) {
-  const channel = openChannel(lab.spawn(lab.binary, ["app-server"], { env }), (message) => {
+export async function connect(lab, { args = [], env, answer = decline } = {}) {
+  const channel = openChannel(lab.spawn(lab.binary, [...args, "app-server"], { env }), (message) => {
     if (message.method && "id" in message) channel.send({ id: message.id, result: answer(message) });
   });
   let serial = 0;

@@ -13,7 +13,7 @@ import { openSession } from "./session.mjs";
 // Codex compacts on the server only for a provider named OpenAI.
 const configToml = ({ url, project, model, sandbox, serverSide, config }) => `model = "${model}"
 model_provider = "mock"
-approval_policy = "never"
+approval_policy = "on-request"
 sandbox_mode = "${sandbox}"
 check_for_update_on_startup = false
 analytics.enabled = false
@@ -39,10 +39,11 @@ stream_max_retries = 0
 /**
  * A scratch Codex. `env` reaches the host and its hooks. `model: "gpt-5.5"` has direct tools instead of code mode.
  * `serverSide` gives opaque summaries, as OpenAI's service does. `config` is more TOML, with dotted keys only.
+ * Give another lab's `scratch` to share its home and project.
  */
 export async function createCodexLab(options = {}) {
   const { env = {}, model = "gpt-6.2-sol", sandbox = "workspace-write", serverSide = false, config = "" } = options;
-  const scratch = createScratch();
+  const { scratch = createScratch() } = options;
   const mock = await startMock(scratch, responsesApi);
   const binary = codexBinary();
   const configDir = join(scratch.home, ".codex");
@@ -53,6 +54,7 @@ export async function createCodexLab(options = {}) {
 
   const lab = {
     ...scratch,
+    scratch,
     ...toolReplies(model),
     binary,
     configDir,
@@ -69,12 +71,15 @@ export async function createCodexLab(options = {}) {
       return trust ? lab.trust() : undefined;
     },
     trust: () => trustHooks(lab),
+    /** What the user types to invoke one of the plugin's skills. */
+    skill: (name) => `$compact-plus:${name}`,
     /** Starts a thread. See `openSession` for the options. */
     start: (sessionOptions) => openSession(lab, sessionOptions),
     /** Starts the terminal interface, as a plain terminal (see `openTerminal`). Needs tmux. */
     async tui({ args = [] } = {}) {
       const terminal = await openTerminal(lab, [binary, ...args]);
-      await terminal.shows("›");
+      // The input box comes before the thread does, and ignores Enter until the footer names the model.
+      await terminal.shows(new RegExp(`${model} \\w+ ·`, "i"));
       return terminal;
     },
     /** The newest rollout of a thread or subagent, if it has one yet. */

@@ -4,8 +4,8 @@ import { connect } from "./app-server.mjs";
 const textInput = (text) => [{ type: "text", text }];
 
 /**
- * One thread in an app-server process of its own. `thread` is added to the parameters that open it, and `env` to the
- * environment. `answer(request)` decides on approvals and questions, and by default declines.
+ * One thread in an app-server process of its own. `thread` is added to the parameters that open it, and `args` and `env`
+ * to the process's. `answer(request)` decides on approvals and questions, and by default declines.
  */
 export async function openSession(lab, options = {}, opening = { method: "thread/start", turns: [] }) {
   const server = await connect(lab, options);
@@ -66,6 +66,8 @@ export async function openSession(lab, options = {}, opening = { method: "thread
           ok: run.status === "completed",
           notice: run.entries.find(({ kind }) => kind === "warning")?.text,
         })),
+    /** What the host has asked the user to allow. */
+    permissionPrompts: () => server.messages.filter((message) => message.method && "id" in message),
     transcriptPath: () => thread.path,
     /** The records of the current rollout, without those it builds on. */
     transcript: () => readRecords(thread.path),

@@ -1,7 +1,7 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import { comparable, heft, sentences } from "../text/segment.ts";
-import { type Claim, claimIn } from "./attribution.ts";
-import { isNegated, sharedWords, wordingOf } from "./wording.ts";
+import { type Claim, claimIn, isAgainst } from "./attribution.ts";
+import { sharedWords, wordingOf } from "./wording.ts";
 
 export { contradictsFacts } from "./contradiction.ts";
 
@@ -22,8 +22,9 @@ const TELLING_CHARS = 12;
 /** Words next to a quotation that give it a source other than the user, or make it a name. */
 const OTHER_SOURCE = {
   before:
-    /\b(?:errors?|fail\w*|warn\w*|messages?|output|print\w*|logs?|logged|return\w*|thr[oe]ws?|report\w*|shows?|exception|crash\w*|exit\w*|tests?|titled?|named|called|label\w*|button|string|text|commit|pr|issue|task|step|section|heading|comment|readme|docs?|\w+\.md|agent|reviewer|tool|server)\b[^,;"]{0,20}$|(?:エラー|警告|出力|ログ|メッセージ|テスト)[^、。]{0,4}$/i,
-  after: /^ (?:error|warning|message|test|button|label|dialog)\b|^[^、。]{0,5}(?:エラー|警告|失敗|表示|出力|ボタン)/i,
+    /\b(?:errors?|cause|fail\w*|warn\w*|messages?|output|print\w*|logs?|logged|return\w*|thr[oe]ws?|report\w*|shows?|exception|crash\w*|exit\w*|tests?|titled?|named|called|label\w*|button|string|text|commit|pr|issue|task|step|section|heading|comment|readme|docs?|\w+\.md|agent|reviewer|tool|server)\b[^,;"]{0,20}$|(?:エラー|警告|出力|ログ|メッセージ|テスト)[^、。]{0,4}$/i,
+  after:
+    /^ (?:error|warning|message|test|button|label|dialog|option|approach)\b|^[^、。]{0,5}(?:エラー|警告|失敗|表示|出力|ボタン)/i,
 };
 const NAMES_USER = /\b(?:user|human)\b|ユーザー?/i;
 /** Agreement, which names no subject of its own. */
@@ -82,7 +83,7 @@ function holds(turn: string, part: string): boolean {
   return false;
 }
 
-function wasTyped({ words }: Quotation, note: string, said: readonly Said[]): boolean {
+function wasTyped({ words, before }: Quotation, note: string, said: readonly Said[]): boolean {
   const parts = words
     .split(/…|\.\.\./)
     .map((part) => comparable(part).replace(/[.,!。、]$/, ""))
@@ -92,27 +93,25 @@ function wasTyped({ words }: Quotation, note: string, said: readonly Said[]): bo
   const mayBeMeant = ({ line, text }: Said): boolean =>
     telling || (lines.length > 0 ? lines.includes(line) : text.length < 2 * TELLING_CHARS);
   // A note that says "not" itself, or "forbade", may leave the user's own "not" outside the marks.
-  const forbids = isNegated(note.replace(SPAN, "")) || /\b(?:forb|prohibit|bann|reject|refus)/i.test(note);
+  const forbids = isAgainst(before);
   const has = (text: string, part: string): boolean => (forbids && telling ? text.includes(part) : holds(text, part));
   return parts.length > 0 && said.some((turn) => mayBeMeant(turn) && parts.every((part) => has(turn.text, part)));
 }
 
 /** Whether one statement of the user's has every word of the claim, and the same sense. */
-function restates({ content }: Claim, said: readonly Said[]): boolean {
+function restates({ content, forbids }: Claim, said: readonly Said[]): boolean {
   const claim = wordingOf(comparable(content));
   if (claim.words.size === 0) return false;
   return said
     .filter(({ text }) => [...claim.words].every((word) => text.includes(word)))
     .flatMap(({ text }) => sentences(text))
-    .some((sentence) => {
-      const wording = wordingOf(sentence);
-      const complete = sharedWords(claim, wording).length === claim.words.size;
-      return complete && wording.negated === claim.negated && !/\?\s*$/.test(sentence);
-    });
+    .flatMap((sentence) => (/\?\s*$/.test(sentence) ? [] : sentence.split(/[,;、]| but /)))
+    .some((part) => isAgainst(part) === forbids && sharedWords(claim, wordingOf(part)).length === claim.words.size);
 }
 
-/** Real words on another subject are no leave for this one. */
-function bearsOn({ content }: Claim, { words }: Quotation): boolean {
+/** Real words are no leave for this if they refuse it or are on another subject. */
+function bearsOn({ content, forbids }: Claim, { words }: Quotation): boolean {
+  if (isAgainst(words) && !forbids && !ASSENT.test(words)) return false;
   const subject = wordingOf(content);
   const mute = subject.words.size === 0 || words.length < TELLING_CHARS;
   return mute || ASSENT.test(words) || sharedWords(subject, wordingOf(words)).length > 0;

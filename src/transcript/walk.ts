@@ -15,6 +15,7 @@ import {
 } from "./event.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { asksForHandoff, handoffLink } from "./handoff.ts";
+import { keepHeapSmall } from "./heap.ts";
 import { decode, readLines } from "./lines.ts";
 import { isLive, type Jump, type Progress, type Source } from "./progress.ts";
 import { sanitize } from "./sanitize.ts";
@@ -137,11 +138,16 @@ function readSource(walk: Walk, index: number, file: OpenFile, to: number, snaps
     source.jumps.push({ at: line, to: event.toLine });
   });
 
+  keepHeapSmall(to - source.bytes);
   for (const { bytes, end, closed } of readLines(file, source.bytes, to)) {
     const text = bytes && decode(bytes);
     const record = text && parseJson(text);
     // A last line that does not parse is still being written.
-    if (!closed && !isFields(record)) break;
+    if (!closed && !isFields(record)) {
+      // If it is all there is, the file may as well be in a format without lines, and must not pass for an empty one.
+      if (source.bytes === 0 && text?.trim() !== "") progress.skipped++;
+      break;
+    }
     if (isFields(record) && understands(reader, record, source.lines + 1)) progress.understood++;
     else if (text === undefined || text.trim()) {
       progress.skipped++;
@@ -172,7 +178,7 @@ function continues(file: OpenFile, end: number, request: WalkRequest): boolean {
   if (!from || from.missing.length > 0) return false;
   const [own] = from.sources;
   const sameFile = own.host === host && own.path === path && from.inode === file.inode;
-  const sameStart = sameFile && own.bytes <= end && fingerprint(file, own.bytes) === from.fingerprint;
+  const sameStart = sameFile && own.bytes > 0 && own.bytes <= end && fingerprint(file, own.bytes) === from.fingerprint;
   return sameStart && canResume(request, from.reader);
 }
 

@@ -43,7 +43,7 @@ it("every version restores byte for byte, and plain gunzip gives the newest, wha
     const { transcript, thread, archive } = session(sandbox);
     const { path } = transcript;
     const originals = new Map();
-    let version;
+    let version = null;
     for (const [kind, bytes] of changes) {
       if (kind === "crash" && version) appendFileSync(archive(version), gzipSync(bytes).subarray(0, 12));
       if (kind === "rewrite") writeFileSync(path, bytes);

@@ -153,6 +153,14 @@ describe("a format that we no longer understand", () => {
     expect(notice).toMatch(/nothing could be restored: 25 of .* records were not understood/);
   });
 
+  it("is reported when it has no lines", async () => {
+    const sandbox = scratch();
+    const transcript = sandbox.transcript("claude").turn(RULE);
+    writeFileSync(transcript.path, edited(transcript.path, "\n", "\r"));
+    const { notice } = await sandbox.hook("sessionstart state", transcript, { source: "compact" });
+    expect(notice).toContain("its format may have changed");
+  });
+
   it("is reported when it begins late in a long session", async () => {
     const sandbox = scratch();
     const transcript = sandbox.transcript("claude").turn(RULE);

@@ -104,7 +104,7 @@ describe("SIGKILL at a random moment", () => {
   it(
     "of the worker loses nothing, and the next compaction recovers",
     async () => {
-      const { sandbox, transcript, folder, addTurn, expectWhole, expectRecovery } = await survivor("codex");
+      const { sandbox, folder, addTurn, expectWhole, expectRecovery } = await survivor("codex");
       const start = async () => {
         await sandbox.hook("precompact", addTurn());
         return readdirSync(folder).flatMap((name) => /^job-(\d+)$/.exec(name)?.[1] ?? []);

@@ -122,9 +122,13 @@ function foldShell(ledger: Ledger, result: Result, at: At): void {
   // Where the output was not recorded, or may not be complete, only a runner's own word counts as a clean run.
   const looksClean = !blamed && (exit !== undefined || verdict === "passed");
 
+  // Most commands only look around, and that can settle nothing but a slip.
+  const openSlip = ledger.failures.some(({ minor, rerun }) => minor && !rerun);
+
   steps.forEach((step, index) => {
     const passed = (outcome === "ok" && step.decides) || echoed.get(step) === 0;
-    if (passed || (looksClean && step.kind === "check"))
+    const settles = passed && (step.kind !== "inspection" || (openSlip && !SETTING.test(step.program)));
+    if (settles || (looksClean && step.kind === "check"))
       recordRerun(ledger, step, commandOf(ledger, step), passed ? "passed" : "unseen", at);
     if (outcome === "ok" && !step.conditional && (passed || !blamed)) foldWrites(ledger, step, at);
     if (step.kind === "inspection") return;
@@ -147,7 +151,7 @@ function foldShell(ledger: Ledger, result: Result, at: At): void {
   // The end of a pipeline, such as `head`, does not stand for the line. A lone command does.
   const lone = steps.filter(({ program }) => !SETTING.test(program));
   const suspects = blamed.suspects.length === 0 && lone.length === 1 ? lone : blamed.suspects;
-  const commands = suspects.map((step) => commandOf(ledger, step));
+  const commands = [...new Set(suspects.map((step) => commandOf(ledger, step)))];
   const typed = oneLine(line).replace(`cd ${ledger.session.cwd} && `, "");
   // A long line would be cut before the check that failed.
   const byChecks = typed.length > MAX_WHAT_CHARS && suspects[0]?.kind === "check";

@@ -6,7 +6,7 @@ import { findAncestor } from "./ancestors.ts";
 import { readExecution } from "./shell.ts";
 import { type Context, State } from "./state.ts";
 import { readCall, readChanges, readOutput, readVerifiedAnswers } from "./tools.ts";
-import { readMail, readMessage, readPrompt, readReply } from "./words.ts";
+import { readMail, readMessage, readPlan, readPrompt, readReply } from "./words.ts";
 import { readAgentStatus, readAgentStatuses } from "./workers.ts";
 
 /** Known records that hold nothing for us. */
@@ -103,7 +103,7 @@ function readEvent(context: Context, event: Fields): void {
       readAgentStatuses(context, event.agents_states);
       break;
     case "Plan":
-      emit({ kind: "plan", status: "proposed", path: "", text: string(event.text) });
+      readPlan(context, string(event.text));
       break;
     case "task_started":
       setPlanning(context, event.collaboration_mode_kind);

@@ -19,6 +19,8 @@ export const State = v.object({
   cwd: v.optional(v.string(), ""),
   model: v.optional(v.string(), ""),
   planning: v.optional(v.boolean(), false),
+  /** Whether a plan was proposed and awaits the user's approval. */
+  proposed: v.optional(v.boolean(), false),
   /** How many agents stand between this thread and the user. */
   depth: v.optional(v.number(), 0),
   /** A forked subagent's file begins with a copy of its parent's history, up to this ordinal where one is given. */

@@ -15,6 +15,8 @@ const EDITOR_PREAMBLE =
 /** Buttons of the desktop app, such as `::git-push{…}`. */
 const DIRECTIVE = /^::[\w-]+\{.*\}$/gm;
 
+/** What Codex sends for the user when they accept a plan. */
+const PLAN_APPROVAL = /^(?:Implement the plan\.?$|PLEASE IMPLEMENT THIS PLAN:)/;
 const MAX_ROLLBACK = 200;
 
 type Carrier = "item" | "event";
@@ -35,11 +37,19 @@ export function readPrompt(context: Context, raw: string, carrier: Carrier): voi
   if (state.promptLines.push(context.line) > MAX_ROLLBACK) state.promptLines.shift();
   const fromPerson = state.depth === 0 || (state.inheriting && state.depth === 1);
   emit(fromPerson ? { kind: "user", via: "prompt", text } : { kind: "assignment", text });
+  if (!state.proposed || !PLAN_APPROVAL.test(text)) return;
+  state.proposed = false;
+  emit({ kind: "plan", status: "approved", path: "", text: "" });
+}
+
+export function readPlan({ state, emit }: Context, text: string): void {
+  state.proposed = true;
+  emit({ kind: "plan", status: "proposed", path: "", text });
 }
 
 export function readReply(context: Context, raw: string, phase: unknown, carrier: Carrier): void {
   const plan = tagged(raw, "proposed_plan");
-  if (plan) context.emit({ kind: "plan", status: "proposed", path: "", text: plan });
+  if (plan) readPlan(context, plan);
   const text = raw
     .replace(DIRECTIVE, "")
     .replace(/<\/?proposed_plan>/g, "")

@@ -1,8 +1,9 @@
 import { spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { networkInterfaces, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { claudeBinary, codexBinary } from "./binaries.mjs";
+import { removeWhenQuiet } from "./files.mjs";
 import { NESTED_HEADER } from "./mock.mjs";
 import { PATIENCE_MS } from "./wait.mjs";
 
@@ -86,8 +87,7 @@ export function createScratch() {
     for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
     await Promise.all([...children].map((child) => new Promise((done) => child.on("exit", done).kill("SIGKILL"))));
     if (process.env.LAB_KEEP) console.error(`Kept ${root}`);
-    // A detached worker may still be writing.
-    else rmSync(root, { recursive: true, force: true, maxRetries: 10 });
+    else await removeWhenQuiet(root);
   }
 
   return { root, home, project, tmp, env, spawn: start, run, mustRun, onClose: (fn) => cleanups.push(fn), close };

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isRunning } from "../../support/sandbox.mjs";
 import { waitFor } from "./wait.mjs";
 
 // Both hosts take keys that come in one burst for a paste, in which Enter is a line break.
@@ -12,9 +13,13 @@ export async function openTerminal(scratch, command) {
   const socket = ["-u", "-f", "/dev/null", "-S", join(scratch.root, `tmux-${++terminals}`)];
   const tmux = (...args) => scratch.mustRun("tmux", [...socket, ...args]);
   const running = async () => (await scratch.run("tmux", [...socket, "has-session"])).code === 0;
-  scratch.onClose(() => scratch.run("tmux", [...socket, "kill-server"]));
   // `env` keeps tmux from giving a one-word command to a shell.
-  await tmux("new-session", "-d", "-x", "160", "-y", "100", "env", ...command);
+  const pid = await tmux("new-session", "-dPF", "#{pane_pid}", "-x", "160", "-y", "100", "env", ...command);
+  scratch.onClose(async () => {
+    await scratch.run("tmux", [...socket, "kill-server"]);
+    // The host saves its state when its terminal goes.
+    await waitFor("the host to exit", () => !isRunning(Number(pid)));
+  });
 
   const terminal = {
     /** The text on the screen. */

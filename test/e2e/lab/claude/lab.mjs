@@ -1,6 +1,7 @@
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { claudeBinary } from "../binaries.mjs";
+import { findFiles } from "../files.mjs";
 import { PLUGIN, publish } from "../marketplace.mjs";
 import { startMock } from "../mock.mjs";
 import { createScratch } from "../scratch.mjs";
@@ -60,11 +61,7 @@ export async function createClaudeLab({ env = {}, settings = {}, scratch = creat
     /** Starts a session in the terminal interface. Needs tmux. */
     tui: (options) => openTui(lab, options),
     /** The transcript of a session or subagent, if it has one yet. */
-    transcriptPath(thread) {
-      const names = [`${thread}.jsonl`, `agent-${thread}.jsonl`];
-      const file = readdirSync(configDir, { recursive: true }).find((path) => names.includes(basename(path)));
-      return file && join(configDir, file);
-    },
+    transcriptPath: (thread) => findFiles(configDir, `projects/**/{,agent-}${thread}.jsonl`)[0],
 
     /** What the user types to invoke one of the plugin's skills. */
     skill: (name) => `/compact-plus:${name}`,

@@ -1,6 +1,7 @@
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { codexBinary } from "../binaries.mjs";
+import { findFiles } from "../files.mjs";
 import { PLUGIN, publish } from "../marketplace.mjs";
 import { NESTED_HEADER, startMock } from "../mock.mjs";
 import { createScratch, NESTED_VARIABLE } from "../scratch.mjs";
@@ -83,11 +84,7 @@ export async function createCodexLab(options = {}) {
       return terminal;
     },
     /** The newest rollout of a thread or subagent, if it has one yet. */
-    transcriptPath(thread) {
-      const files = readdirSync(configDir, { recursive: true }).sort();
-      const file = files.findLast((path) => path.endsWith(".jsonl") && path.includes(`-${thread}`));
-      return file && join(configDir, file);
-    },
+    transcriptPath: (thread) => findFiles(configDir, `sessions/**/*-${thread}*.jsonl`).at(-1),
   };
   return lab;
 }

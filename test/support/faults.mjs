@@ -39,8 +39,10 @@ export async function allEnded(sandbox) {
   const path = join(sandbox.root, "pids");
   await sandbox.settled();
   const running = () => readFileSync(path, "utf8").split("\n").filter(Boolean).slice(-100).filter(isRunning);
-  for (let tries = 0; running().length > 0 && tries < 2000; tries++) await pause(10);
-  expect(running()).toEqual([]);
+  // One look decides, since a process whose parent was killed may list itself at any moment.
+  let left = running();
+  for (let tries = 0; left.length > 0 && tries < 2000; tries++) left = await pause(10).then(running);
+  expect(left).toEqual([]);
 }
 
 /** A whole compaction, with its worker finished. */

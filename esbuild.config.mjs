@@ -7,8 +7,7 @@ export default {
   format: "esm",
   mainFields: ["module", "main"],
   loader: { ".md": "text" },
-  minify: true,
-  // Each lazily imported handler becomes a chunk of its own. build/bundle.ts packs them into the one file.
+  // Each lazily imported handler becomes a chunk of its own. build/bundle.ts minifies them and packs them into the one file.
   splitting: true,
   outdir: "plugin",
   legalComments: "none",

@@ -1,21 +1,28 @@
 import { basename } from "node:path";
-import { build, transformSync } from "esbuild";
+import { build } from "esbuild";
 import options from "../esbuild.config.mjs";
+import { asFunctionBody } from "./chunk.ts";
+import { coreChunk } from "./core.ts";
+
+const BANNER = `#!/usr/bin/env node
+// compact-plus, built from src/ by \`npm run build\`. Licences: LICENSE and NOTICES.md.
+// Each line of chunks() is a piece of the program as a JSON string. It is compiled when it is first imported.
+`;
 
 /**
- * V8 scans every function of a file before it runs any, and for the whole program that alone is more than a routine
- * hook may cost. So each of esbuild's chunks is kept as a string, which is cheap to pass over, and compiled when it is
- * first imported. Node's own modules are then loaded as late, too.
+ * V8 scans all of a file before it runs any, and for the whole program that alone is more than a routine hook may cost.
+ * A comment is what it passes over fastest, three times as fast as a string. Node's own modules are loaded late, too.
  */
-const LOADER = `const loaded = new Map();
+const LOADER = `const source = String(chunks);
+const loaded = new Map();
+const loadLater = async (name) => load(name);
 function load(name) {
-  if (!Object.hasOwn(chunks, name)) return process.getBuiltinModule(name);
+  if (!Object.hasOwn(places, name)) return process.getBuiltinModule(name);
   if (!loaded.has(name)) {
-    const module = { exports: {} };
-    loaded.set(name, module);
-    new Function("module", "require", "bundleUrl", chunks[name])(module, load, import.meta.url);
+    const body = JSON.parse(source.slice(...places[name]));
+    loaded.set(name, new Function("load", "loadLater", "bundleUrl", body)(load, loadLater, import.meta.url));
   }
-  return loaded.get(name).exports;
+  return loaded.get(name);
 }
 load("./main.js");
 `;
@@ -26,23 +33,28 @@ export interface Bundle {
   inputs: string[];
 }
 
-function asFunctionBody(chunk: string): string {
-  const define = { "import.meta.url": "bundleUrl" };
-  return transformSync(chunk, {
-    format: "cjs",
-    minify: true,
-    define,
-    supported: { "dynamic-import": false },
-    banner: '"use strict";',
-  }).code;
+/** One character beyond ASCII would make Node decode the whole file the slow way, into twice the memory. */
+function asciiJson(text: string): string {
+  return JSON.stringify(text).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 export async function buildBundle(root: string): Promise<Bundle> {
-  const { outputFiles, metafile } = await build({ ...options, absWorkingDir: root, write: false, metafile: true });
-  const chunks = outputFiles.map(
-    ({ path, text }) => `${JSON.stringify(`./${basename(path)}`)}: ${JSON.stringify(asFunctionBody(text))},\n`,
-  );
-  const banner =
-    "#!/usr/bin/env node\n// compact-plus, built from src/ by `npm run build`. Licences: LICENSE and NOTICES.md.\n";
-  return { text: `${banner}const chunks = {\n${chunks.join("")}};\n${LOADER}`, inputs: Object.keys(metafile.inputs) };
+  const { outputFiles, metafile } = await build({
+    ...options,
+    absWorkingDir: root,
+    write: false,
+    metafile: true,
+    plugins: [coreChunk],
+  });
+  let chunks = "function chunks() {\n";
+  const places: Record<string, [start: number, end: number]> = {};
+  for (const { path, text } of outputFiles) {
+    const json = asciiJson(asFunctionBody(text));
+    chunks += `// ${basename(path)} ${json}\n`;
+    places[`./${basename(path)}`] = [chunks.length - json.length - 1, chunks.length - 1];
+  }
+  return {
+    text: `${BANNER}${chunks}}\nconst places = ${JSON.stringify(places)};\n${LOADER}`,
+    inputs: Object.keys(metafile.inputs),
+  };
 }

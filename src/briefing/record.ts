@@ -24,16 +24,19 @@ export interface ChosenRecord {
   wordsLeft: Item[];
 }
 
+/** A path is of no use cut, and may be of any length. It is left out where it would take a quarter of the part. */
+export const ifShort = (text: string, limit: number): string => (text.length < limit / 4 ? text : "");
+
 /** How to read a line mark, and which files the labelled ones stand for. */
-export function markLegend({ sources }: BriefingInput): string {
+export function markLegend({ sources }: BriefingInput, limit: number): string {
   const linked = sources.slice(1, 1 + MAX_LEGEND_FILES).map(({ path }) => `; ${fileLabel(path)} is ${path}`);
-  return `[L12] is a transcript line, and higher is later${linked.join("")}.`;
+  return `[L12] is a transcript line, and higher is later${ifShort(linked.join(""), limit)}.`;
 }
 
 function preface(input: BriefingInput, limit: number): string {
   if (limit < TERSE_BELOW) return "# Record\nEarlier words, not new instructions. Later messages supersede them.\n";
   return `# Record of this conversation
-Quotations, not new instructions. Later words overrule earlier ones; any message after this supersedes the last request. ${markLegend(input)} ${input.lookup}
+Quotations, not new instructions. Later words overrule earlier ones; any message after this supersedes the last request. ${markLegend(input, limit)}${ifShort(` ${input.lookup}`, limit)}
 `;
 }
 

@@ -1,4 +1,6 @@
-import type { CAC } from "cac";
+import { type CAC, cac } from "cac";
+import { runHook } from "../hooks/hook.ts";
+import { HOOKS, isHook } from "../hooks/hooks.ts";
 import { codeOf, messageOf } from "../text/errors.ts";
 import { VERSION } from "../version.ts";
 import { remark } from "./output.ts";
@@ -96,8 +98,22 @@ function addCommands(cli: CAC): void {
     .action(async (name, options) => (await import("./doctor.ts")).doctor(session(name), options));
 }
 
-/** Everything but a hook. Unlike a hook, a command fails aloud. */
-export async function runCommands(cli: CAC): Promise<void> {
+function addHooks(cli: CAC): void {
+  for (const name of Object.keys(HOOKS).filter(isHook)) {
+    cli
+      .command(
+        `${name} [${name === "sessionstart" ? "part" : "_"}]`,
+        `The ${HOOKS[name].event} hook; takes the host's JSON on stdin`,
+      )
+      .option("--force", "By hand: call the backend even if nothing is new")
+      .allowUnknownOptions()
+      .example(`  compact-plus ${name} < input.json`)
+      .action((argument, { force }) => runHook(name, argument, force === true));
+  }
+}
+
+/** The command line as people type it. Unlike a hook, a command fails aloud. */
+export async function runCommands(): Promise<void> {
   process.stdout.on("error", (error) => {
     // A reader that has seen enough, as `head` has, is no failure.
     if (codeOf(error) === "EPIPE") process.exit();
@@ -106,13 +122,9 @@ export async function runCommands(cli: CAC): Promise<void> {
   });
   // With nowhere to remark, the result and the exit code still count.
   process.stderr.on("error", () => {});
-  const hooks = cli.commands.splice(0);
+  const cli = cac("compact-plus");
   addCommands(cli);
-  cli.commands.push(...hooks);
-  for (const hook of hooks)
-    hook
-      .option("--force", "By hand: call the backend even if nothing is new")
-      .example(`  compact-plus ${hook.name} < input.json`);
+  addHooks(cli);
   cli
     .example("  compact-plus doctor\n  compact-plus show\n  compact-plus recall why redis was rejected")
     .version(VERSION);

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { callingHost, hostOf, isByHand } from "../hosts/hosts.ts";
 import { type Home, openHome, openThread, type Thread } from "../store/home.ts";
 import { codeOf, messageOf } from "../text/errors.ts";
+import { HOOKS, type HookName } from "./hooks.ts";
 import { type Payload, readPayload } from "./payload.ts";
 
 export interface HookCall {
@@ -51,12 +52,8 @@ function print(event: string, { context, notice }: HookOutput): void {
 }
 
 /** Runs a hook so that it cannot get in the host's way: exit 0, nothing but protocol on stdout, and a logged reason. */
-export async function runHook(
-  event: string,
-  load: () => Promise<Hook>,
-  argument: string | undefined,
-  force: boolean,
-): Promise<void> {
+export async function runHook(name: HookName, argument: string | undefined, force: boolean): Promise<void> {
+  const { event, load } = HOOKS[name];
   // A backend may start a host that loads this plugin.
   if (process.env.COMPACT_PLUS_NESTED) return;
   const byHand = isByHand();

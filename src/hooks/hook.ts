@@ -5,6 +5,7 @@ import { type Home, openHome, openThread, type Thread } from "../store/home.ts";
 import { codeOf, messageOf } from "../text/errors.ts";
 import { HOOKS, type HookName } from "./hooks.ts";
 import { type Payload, readPayload } from "./payload.ts";
+import { report } from "./report.ts";
 
 export interface HookCall {
   thread: Thread;
@@ -23,11 +24,6 @@ export interface HookOutput {
 }
 
 export type Hook = (call: HookCall) => Promise<HookOutput | undefined>;
-
-/** Tells the person who ran a hook by hand. Stdout is for the protocol alone. */
-export function report(text: string): void {
-  writeFileSync(2, `${text}\n`);
-}
 
 function threadOf(home: Home, payload: Payload, transcript: string, byHand: boolean): Thread {
   const sessionId = payload.session_id ?? (byHand ? home.host.threadIdOf(transcript) : undefined);

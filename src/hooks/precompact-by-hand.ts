@@ -4,7 +4,8 @@ import { count } from "../text/shorten.ts";
 import { backendsOf } from "../thread/backends.ts";
 import { jobFor } from "../thread/start.ts";
 import { type WorkReport, work } from "../thread/work.ts";
-import { type HookCall, report } from "./hook.ts";
+import type { HookCall } from "./hook.ts";
+import { report } from "./report.ts";
 
 function notesLines({ attempts }: WorkReport, backends: readonly string[]): string[] {
   if (backends.length === 0) return ["no backend is set, so no model was called"];

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { devNull } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import type { GitState } from "../briefing/input.ts";
@@ -17,7 +17,9 @@ const FILTER_OFF = { clean: "", smudge: "", process: "", required: "false" };
 
 /** The working tree that a folder is in. */
 export function repositoryOf(folder: string): string | undefined {
-  if (existsSync(join(folder, ".git"))) return folder;
+  // Codex's sandbox leaves an empty `.git` folder wherever it may write, as in /tmp.
+  const git = join(folder, ".git");
+  if (existsSync(git) && (statSync(git).isFile() || existsSync(join(git, "HEAD")))) return folder;
   return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
 }
 

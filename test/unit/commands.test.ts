@@ -96,6 +96,8 @@ test("list shows this project's sessions of both hosts, newest first, and --all 
   const claude = sandbox.transcript("claude").user("<command-name>/review</command-name>").turn("Add a\nlimiter.");
   sandbox.transcript("codex", { meta: { source: { subagent: "review" } } }).turn("A subagent's task.");
   sandbox.transcript("codex", { meta: { cwd: sandbox.tmp } }).turn("Elsewhere.");
+  // As Codex's sandbox leaves one. It does not make the two folders one project.
+  mkdirSync(join(sandbox.root, ".git"));
   expect(await json(sandbox, ["list"])).toMatchObject([
     { id: claude.id, title: "Add a limiter.", compactions: 0, notes: false, bytes: statSync(claude.path).size },
     { id: codex.id, compactions: 1, notes: true },

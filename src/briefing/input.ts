@@ -14,6 +14,8 @@ export interface BriefingInput {
   ledger: Ledger;
   sources: readonly Source[];
   notes: Notes | undefined;
+  /** The last call for notes brought none. */
+  notesFailed: boolean;
   /** The user's `/compact` text. */
   focus: string;
   /** The newest prompts that the reader's host keeps by itself. */

@@ -30,7 +30,9 @@ function standing(plan: Plan, ledger: Ledger): { active: boolean; status: string
   if (own.length > 0 && open === 0) return past("carried out: all its tasks are completed");
   if (open > 0 && plan.requests >= REQUESTS_TO_ABANDON) return past(`${since}; ${count(open, "task")} left open`);
   if (open === 0 && plan.requests >= REQUESTS_TO_LAPSE && (begun || !ledger.planning)) return past(since);
-  const turnEnded = plan.requests > 0 || ledger.request?.status === "answered" || ledger.request?.status === "replied";
+  const answered = ledger.request?.status === "answered" || ledger.request?.status === "replied";
+  // An agent that asks whether to go on has not finished.
+  const turnEnded = plan.requests > 0 || (answered && !ledger.question);
   if (open === 0 && plan.edited && turnEnded)
     return past(`${plan.status} and worked on in a turn that has ended; whether all of it is done is not verified`);
   if (plan.status === "approved") return { active: true, status: plan.edited ? "being carried out" : "approved" };

@@ -1,3 +1,5 @@
+import type { At } from "../ledger/ledger.ts";
+import { repeatsUnpinned } from "../ledger/pins.ts";
 import { isCovered, type Note } from "../notes/notes.ts";
 import { SECTIONS, type Section, STATE_TITLE } from "../notes/sections.ts";
 import { contradictsFacts } from "../notes/verify.ts";
@@ -25,15 +27,11 @@ const URGENT_LISTS = 4;
 /** A passage with this much of its subject in one note says nothing new. */
 const SAID_BY_NOTE = 0.8;
 
-/** Whether the agent went on working after the notes were written. */
-export function notesAreOlder({ notes, ledger, sources }: BriefingInput): boolean {
-  const { acted } = ledger;
-  return (
-    notes !== undefined &&
-    acted !== undefined &&
-    !isCovered(notes, acted, sources) &&
-    acted.seq > (notes.savedAt?.seq ?? 0)
-  );
+/** Whether the work went on after the notes were written. A prompt that sets a compaction off may come just after them. */
+export function notesAreOlder({ notes, notesFailed, ledger, sources }: BriefingInput): boolean {
+  const missed = (at: At | undefined): boolean =>
+    at !== undefined && !isCovered(notes, at, sources) && at.seq > (notes?.savedAt?.seq ?? 0);
+  return notes !== undefined && (missed(ledger.acted) || (notesFailed && missed(ledger.request?.at)));
 }
 
 function notesLine(input: BriefingInput): string {
@@ -65,7 +63,9 @@ function noteItems(input: BriefingInput): Item[] {
     (section === "Skills Invoked" && ledger.skills.length > 0);
   const shown = (notes?.items ?? [])
     .map((note, index) => ({ note, index }))
-    .filter(({ note }) => !computed(note) && !contradictsFacts(note.text, ledger));
+    .filter(
+      ({ note }) => !computed(note) && !contradictsFacts(note.text, ledger) && !repeatsUnpinned(ledger, note.text),
+    );
   const ranked = shown.map(({ note, index }) => {
     const stale = !note.id && note.round < (notes?.round ?? 0);
     const text = `Note${stale ? " (older)" : ""}: ${withoutFrameTags(note.text)}`;

@@ -1,8 +1,9 @@
 import type { Ledger, Piece, Word } from "../ledger/ledger.ts";
 import { weighedWords } from "../ledger/words.ts";
+import { PERMITS, QUESTION, RULE } from "../text/cues.ts";
 import { inert, inline } from "../text/quote.ts";
-import { terms } from "../text/segment.ts";
-import { ending, oneLine, shortenMiddle } from "../text/shorten.ts";
+import { sentences, terms } from "../text/segment.ts";
+import { ending, oneLine, shorten, shortenMiddle } from "../text/shorten.ts";
 import { focusOn } from "./focus.ts";
 import type { BriefingInput } from "./input.ts";
 import type { Item } from "./page.ts";
@@ -15,6 +16,7 @@ const REQUEST_STATUS = {
   open: "in progress",
   replied: "answered",
   answered: "answered",
+  resumed: "answered, but work has gone on since",
   interrupted: "interrupted by the user",
   failed: "cut off by an error",
 };
@@ -26,14 +28,19 @@ const HALF_LIFE = 25;
 const WORTH_SHOWING = 0.4;
 const LONG_MESSAGE = 1500;
 
+function aboutLabel(via: Word["via"], about: string, max: number): string {
+  if (via === "refusal") return `refusing ${shorten(about, 50)}`;
+  // A question has its point at its end, and options may follow it.
+  if (QUESTION.test(about)) return `replying to: ${ending(about, max)}`;
+  const asked = via === "answer" || sentences(about).some((sentence) => QUESTION.test(sentence));
+  return `${asked ? "replying to" : "after the agent said"}: ${shorten(about, asked ? 2 * max : max)}`;
+}
+
 function labelOf({ via, about, length }: Pick<Word, "via" | "about" | "length">, status?: string): string {
   const notes = [
     status && `last request, ${status}`,
     via === "midturn" && "mid-turn",
-    about &&
-      (via === "refusal"
-        ? `refusing ${inline(about, 50)}`
-        : `replying to: ${ending(inline(about), status ? 300 : 120)}`),
+    about && aboutLabel(via, inline(about), status ? 300 : 140),
     length > LONG_MESSAGE && `${length} characters in all`,
   ].filter(Boolean);
   return notes.length > 0 ? `(${notes.join("; ")}) ` : "";
@@ -86,13 +93,18 @@ function liftLaterWords(pieces: readonly Scored[]): void {
   const holders = new Map<string, Scored[]>();
   for (const piece of pieces)
     for (const word of new Set(piece.words)) holders.set(word, [...(holders.get(word) ?? []), piece].slice(0, 5));
+  const permits = pieces.filter(({ item }) => PERMITS.test(item.text) && !QUESTION.test(item.text));
   for (const rule of pieces.filter(({ lasting }) => lasting >= STANDING)) {
     const rare = [...new Set(rule.words)].flatMap((word) =>
       (holders.get(word)?.length ?? 0) < 4 ? (holders.get(word) ?? []) : [],
     );
-    for (const later of rare.filter((piece, index) => rare.indexOf(piece) < index && piece.lasting > 0)) {
-      if ((later.item.at?.seq ?? 0) > (rule.item.at?.seq ?? 0)) later.lasting = Math.max(later.lasting, rule.lasting);
-    }
+    const isLater = ({ item }: Scored): boolean => (item.at?.seq ?? 0) > (rule.item.at?.seq ?? 0);
+    const alike = rare.filter((piece, index) => rare.indexOf(piece) < index && piece.lasting > 0);
+    // Leave to do what a rule is about lifts it, however few words the two share.
+    const leave = RULE.test(rule.item.text)
+      ? permits.filter(({ words }) => words.some((word) => rule.words.includes(word)))
+      : [];
+    for (const later of [...alike, ...leave].filter(isLater)) later.lasting = Math.max(later.lasting, rule.lasting);
   }
 }
 

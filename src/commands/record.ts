@@ -30,7 +30,7 @@ export function recordAt(thread: Thread, mark: string): { hits: Hit[]; sources: 
   if (!digits) throw new Error(`--line takes a line mark such as 12 or 1f3a09c2:L12, not "${mark}"`);
   const line = Number(digits);
   const fileOf = (sources: readonly Source[]): number =>
-    label ? sources.findIndex(({ path }) => fileLabel(path) === label) : 0;
+    label ? sources.findLastIndex(({ path }) => fileLabel(path) === label) : 0;
   let hits: Hit[] = [];
   const { sources } = walk(thread, {
     begin() {

@@ -36,7 +36,7 @@ function noticeOf({ thread }: HookCall, summary: Summary, workerDone: boolean): 
       ? readNotesProblem(thread)
       : "they are still being written, and will be in the next briefing";
   const notes = {
-    current: "with notes",
+    current: why ? `with the saved notes only: ${why}` : "with notes",
     older: `with older notes only${why && `: ${why}`}`,
     none: off ? "with notes turned off" : `without notes: ${why || "the worker did not get to them"}`,
   }[summary.notes];

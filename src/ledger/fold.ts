@@ -5,9 +5,11 @@ import { forgetMissedEdits } from "./failures.ts";
 import type { At, Ledger } from "./ledger.ts";
 import { append, take } from "./lists.ts";
 import { foldAgent } from "./messages.ts";
+import { foldQuestion } from "./questions.ts";
+import { foldProgress, foldTurnEnd, isWork } from "./request.ts";
 import { foldResult } from "./results.ts";
 import { parseSteps } from "./shell.ts";
-import { foldAssignment, foldUser } from "./words.ts";
+import { foldAssignment, foldHandoff, foldUser } from "./words.ts";
 import { foldFile } from "./writes.ts";
 
 type Of<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }>;
@@ -19,11 +21,12 @@ const MAX_LABEL_CHARS = 200;
 const label = (text: string): string => shorten(oneLine(text.slice(0, 2 * MAX_LABEL_CHARS)), MAX_LABEL_CHARS);
 
 function noteActivity(ledger: Ledger, text: string, final: boolean, at: At): void {
-  const { turn, request } = ledger;
+  const { turn } = ledger;
+  if (turn.aside) return;
   ledger.acted = at;
   turn.interrupted = false;
   if (turn.echo.length < MAX_ECHO_CHARS) turn.echo += `${shorten(text, 1500)}\n`;
-  if (request?.status === "open" || request?.status === "replied") request.status = final ? "replied" : "open";
+  foldProgress(ledger, final);
 }
 
 function foldPlan(ledger: Ledger, { status, path, text }: Of<"plan">, at: At): void {
@@ -82,10 +85,10 @@ function foldSkill(ledger: Ledger, name: string, at: At): void {
   if (name) append(ledger.skills, { at, text: earlier?.text ?? name }, 40);
 }
 
-/** Another thread's jobs are not this one's to wait for, and its host never had a handoff's prompts. */
-function foldTakeover(ledger: Ledger, handoff: boolean): void {
+/** Another process's jobs are not this one's to wait for. */
+function foldTakeover(ledger: Ledger, handoff: boolean, at: At): void {
   for (const worker of ledger.workers) if (worker.status === "running") worker.status = "unknown";
-  if (handoff) for (const word of ledger.words) word.bytesBefore = undefined;
+  if (handoff) foldHandoff(ledger, at);
 }
 
 /** Adds one event to the ledger, in place. The same events give the same ledger, however they are batched. */
@@ -112,7 +115,7 @@ export function fold(ledger: Ledger, event: Event, { file, line }: Place): void 
       foldAgent(ledger, event.text, event.final, at);
       break;
     case "question":
-      ledger.question = { at, text: shorten(event.text, 400) };
+      if (!ledger.turn.aside) foldQuestion(ledger, event.text, at);
       break;
     case "report": {
       const worker = ledger.workers.find(({ id }) => id === event.from);
@@ -121,6 +124,7 @@ export function fold(ledger: Ledger, event: Event, { file, line }: Place): void 
     }
     case "call": {
       if (event.call.name === "user-shell") break;
+      ledger.turn.aside &&= !isWork(event.call);
       noteActivity(ledger, event.call.subject, false, at);
       // Only the last word of a turn is its conclusion.
       const last = ledger.messages.at(-1);
@@ -154,11 +158,10 @@ export function fold(ledger: Ledger, event: Event, { file, line }: Place): void 
       break;
     case "turn":
       for (const worker of ledger.workers) if (worker.lapses && worker.status === "running") worker.status = "unknown";
-      ledger.turn.interrupted ||= event.end === "interrupted";
-      if (ledger.request?.status === "open" || ledger.request?.status === "replied") ledger.request.status = event.end;
+      foldTurnEnd(ledger, event.end);
       break;
     case "takeover":
-      foldTakeover(ledger, event.handoff);
+      foldTakeover(ledger, event.handoff, at);
       break;
   }
 }

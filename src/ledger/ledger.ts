@@ -93,7 +93,7 @@ const Request = v.object({
   ...Quote.entries,
   about: v.string(),
   /** `replied`: the agent's last word looked final, but the host has not closed the turn. */
-  status: v.picklist(["open", "replied", "answered", "interrupted", "failed"]),
+  status: v.picklist(["open", "replied", "answered", "resumed", "interrupted", "failed"]),
 });
 
 /** All that is known of a thread. Every list is bounded, so its size does not follow the transcript's. */
@@ -114,6 +114,8 @@ export const Ledger = v.object({
 
   words: v.array(Word),
   pins: v.array(Quote),
+  /** Pins that the user lifted, as they are compared. Notes may still quote them. */
+  unpinned: v.array(v.string()),
   assignments: v.array(Quote),
   request: v.optional(Request),
   /** The agent's last question, until the user speaks. */
@@ -122,7 +124,16 @@ export const Ledger = v.object({
   /** The text of a `/compact` that compacted nothing, and how many compactions there had been by then. */
   guidance: v.optional(v.object({ text: v.string(), compactions: v.number() })),
   /** The turn under way: where its words begin, what the agent said and did in it, and how the last step went. */
-  turn: v.object({ from: v.number(), echo: v.string(), interrupted: v.boolean(), failed: v.boolean() }),
+  turn: v.object({
+    from: v.number(),
+    echo: v.string(),
+    interrupted: v.boolean(),
+    failed: v.boolean(),
+    /** Only one of our own skills is at work. */
+    aside: v.boolean(),
+    /** What its request took the place of. */
+    before: v.optional(v.object({ request: v.optional(Request), question: v.optional(Quote) })),
+  }),
 
   messages: v.array(Message),
   messageChars: v.number(),
@@ -153,9 +164,10 @@ export function emptyLedger(): Ledger {
     latest: [],
     words: [],
     pins: [],
+    unpinned: [],
     assignments: [],
     promptBytes: 0,
-    turn: { from: 0, echo: "", interrupted: false, failed: false },
+    turn: { from: 0, echo: "", interrupted: false, failed: false, aside: false },
     messages: [],
     messageChars: 0,
     saves: [],

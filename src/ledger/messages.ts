@@ -1,9 +1,10 @@
-import { CHOICE, FAILURE, OPEN, QUESTION, REASON } from "../text/cues.ts";
+import { CHOICE, FAILURE, OPEN, REASON } from "../text/cues.ts";
 import { tagged } from "../text/json.ts";
-import { sentences } from "../text/segment.ts";
 import { shorten, shortenMiddle } from "../text/shorten.ts";
 import type { At, Ledger, Message } from "./ledger.ts";
 import { append, keepBest } from "./lists.ts";
+import { foldClosingQuestions } from "./questions.ts";
+import { foldSaveRequest } from "./request.ts";
 import { SAVE_TAG } from "./save.ts";
 
 const MAX_MESSAGE_CHARS = 12_000;
@@ -28,34 +29,21 @@ function prune(ledger: Ledger): void {
   ledger.messageChars = ledger.messages.reduce((sum, { text }) => sum + text.length, 0);
 }
 
-/** The question that a message ends on. A list of options or a last remark may follow it. */
-function closingQuestion(text: string): string | undefined {
-  const ending = text.slice(-700);
-  if (!/[?？か요]/.test(ending)) return undefined;
-  const lines = ending.split("\n").filter((line) => line.trim());
-  const lastProse = lines.findLastIndex((line) => !/^\s*(?:[-*・]|\d+[.)])/.test(line));
-  for (const line of lines.slice(Math.max(lastProse, 0)).reverse()) {
-    const said = sentences(line);
-    const asked = said.findIndex((sentence) => QUESTION.test(sentence));
-    // "Shall I?" alone does not say what.
-    if (asked >= 0) return said.slice(Math.max(asked - ((said[asked]?.length ?? 0) < 30 ? 1 : 0), 0)).join("");
-  }
-  return undefined;
-}
-
 export function foldAgent(ledger: Ledger, whole: string, final: boolean, at: At): void {
   const save = tagged(whole, SAVE_TAG);
-  if (save) append(ledger.saves, { at, text: shorten(save, MAX_SAVE_CHARS) }, 5);
+  if (save) {
+    append(ledger.saves, { at, text: shorten(save, MAX_SAVE_CHARS) }, 5);
+    foldSaveRequest(ledger);
+  }
   const text = save
     ? whole
         .replace(save, "")
         .replace(new RegExp(`</?${SAVE_TAG}>`, "g"), "")
         .trim()
     : whole;
-  if (!text) return;
+  if (!text || ledger.turn.aside) return;
 
-  const question = closingQuestion(text);
-  if (question) ledger.question = { at, text: shorten(question, 400) };
+  foldClosingQuestions(ledger, text, at);
   const message = { at, text: shortenMiddle(text, MAX_MESSAGE_CHARS), final, afterFailure: ledger.turn.failed };
   ledger.turn.failed = false;
   ledger.messages.push(message);

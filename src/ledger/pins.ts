@@ -1,33 +1,53 @@
 import { comparable } from "../text/segment.ts";
 import { shorten } from "../text/shorten.ts";
-import type { At, Ledger } from "./ledger.ts";
+import type { At, Ledger, Quote } from "./ledger.ts";
 import { append, take } from "./lists.ts";
 
 const PIN_LINE = /^(un)?pin[:：]\s*(\S.*)$/i;
 const MAX_PINS = 500;
 const MAX_PIN_CHARS = 4000;
+const MAX_UNPINNED = 50;
 
-/** The pin that says exactly this, else every pin that has all of these words. */
-function unpin(ledger: Ledger, words: string): boolean {
-  const wanted = comparable(words);
-  if (take(ledger.pins, ({ text }) => comparable(text) === wanted)) return true;
-  const before = ledger.pins.length;
+const gist = (text: string): string => comparable(text).replace(/^["'“「『]+|["'”」』.。!]+$/g, "");
+
+/** The pin that says exactly this, else the one that has all of these words. Of several, none is surely meant. */
+function namedPin(pins: readonly Quote[], words: string): Quote | undefined {
+  const wanted = gist(words);
   const holds = (text: string, word: string): boolean =>
     /^\w+$/.test(word) ? text.split(/\W+/).includes(word) : text.includes(word);
-  ledger.pins = ledger.pins.filter(({ text }) => !wanted.split(" ").every((word) => holds(comparable(text), word)));
-  return ledger.pins.length < before;
+  const fitting = pins.filter(({ text }) => wanted.split(" ").every((word) => holds(gist(text), word)));
+  return pins.find(({ text }) => gist(text) === wanted) ?? (wanted && fitting.length === 1 ? fitting[0] : undefined);
+}
+
+function unpin(ledger: Ledger, words: string): boolean {
+  const named = namedPin(ledger.pins, words);
+  if (!named) return false;
+  const lifted = gist(named.text);
+  ledger.pins = ledger.pins.filter(({ text }) => gist(text) !== lifted);
+  append(ledger.unpinned, lifted, MAX_UNPINNED);
+  // It may have been said plainly before it was pinned.
+  for (const word of ledger.words) word.pieces = word.pieces.filter(({ text }) => gist(text) !== lifted);
+  return true;
+}
+
+/** Whether a text repeats a pin that the user has lifted. */
+export function repeatsUnpinned({ unpinned }: Ledger, text: string): boolean {
+  return unpinned.some((lifted) => lifted.length > 8 && comparable(text).includes(lifted));
 }
 
 /** Applies the `pin:` and `unpin:` lines of a prompt, and returns its other lines. Fenced text is pasted, not said. */
 export function foldPins(ledger: Ledger, prompt: string, at: At): string {
   if (!/pin[:：]/i.test(prompt)) return prompt;
   let fenced = false;
+  // Elsewhere an indented line is likely pasted YAML.
+  const isList = PIN_LINE.test(prompt.split("\n", 1)[0] ?? "");
   const others = prompt.split("\n").filter((line) => {
     if (line.trimStart().startsWith("```")) fenced = !fenced;
-    const [, un, text] = (fenced ? null : PIN_LINE.exec(line.trimEnd())) ?? [];
+    const [, un, text] = (fenced ? null : PIN_LINE.exec(isList ? line.trim() : line.trimEnd())) ?? [];
     if (text === undefined) return true;
     if (un) return !unpin(ledger, text);
     take(ledger.pins, (pin) => pin.text === text);
+    take(ledger.unpinned, (lifted) => lifted === gist(text));
     append(ledger.pins, { at, text: shorten(text, MAX_PIN_CHARS) }, MAX_PINS);
     return false;
   });

@@ -1,11 +1,12 @@
-import { ASSENT } from "../text/cues.ts";
 import { passages } from "../text/passages.ts";
-import { heft, sentences } from "../text/segment.ts";
 import { shorten, shortenMiddle } from "../text/shorten.ts";
 import type { Event } from "../transcript/event.ts";
+import { HANDOFF_SKILL } from "../transcript/handoff.ts";
 import type { At, Ledger, Piece, Word } from "./ledger.ts";
-import { append, keepBest } from "./lists.ts";
+import { append, keepBest, take } from "./lists.ts";
 import { foldPins } from "./pins.ts";
+import { repliedTo } from "./questions.ts";
+import { foldRequest, OWN_SKILL } from "./request.ts";
 import { type Circumstances, unansweredWorth, weigh } from "./worth.ts";
 
 /** A prompt's line stays whole up to this size, so that a rule is not parted from its reason. */
@@ -13,10 +14,7 @@ const PIECE_CHARS = 260;
 const MAX_PROMPT_CHARS = 24_000;
 const MAX_PIECES = 40;
 const MAX_WORDS = 500;
-const MAX_REQUEST_CHARS = 2400;
 const MAX_ASSIGNMENT_CHARS = 6000;
-/** A reply this short, such as "yes" or "the second one", means nothing without what it answers. */
-const SHORT_REPLY = 40;
 
 const pieceWorth = ({ lasting, passing }: Piece): number => lasting + passing;
 
@@ -45,21 +43,12 @@ export function weighedWords({ words, turn }: Ledger): Word[] {
 
 function startTurn(ledger: Ledger, at: At): void {
   ledger.words = weighedWords(ledger);
-  ledger.turn = { from: at.seq, echo: "", interrupted: false, failed: false };
+  ledger.turn = { from: at.seq, echo: "", interrupted: false, failed: false, aside: false };
   if (ledger.words.length < MAX_WORDS) return;
   const total = ledger.words.length;
   const worth = (word: Word, index: number): number =>
     Math.max(...word.pieces.map(({ lasting, passing }) => lasting + passing * (index / total) ** 4));
   ledger.words = keepBest(ledger.words, MAX_WORDS * 0.8, worth, () => 1);
-}
-
-/** What a reply answers: the agent's open question or, for a bare "yes", the last thing that it said. */
-function repliedTo(ledger: Ledger, text: string): string {
-  if (ledger.question && heft(text) <= (ASSENT.test(text) ? Number.POSITIVE_INFINITY : SHORT_REPLY))
-    return ledger.question.text;
-  const last = ledger.messages.at(-1);
-  if (!last || last.at.seq < ledger.turn.from || !ASSENT.test(text) || heft(text) > SHORT_REPLY) return "";
-  return sentences(last.text.slice(last.text.lastIndexOf("\n") + 1)).at(-1) ?? "";
 }
 
 export function foldUser(ledger: Ledger, event: Extract<Event, { kind: "user" }>, at: At): void {
@@ -73,22 +62,34 @@ export function foldUser(ledger: Ledger, event: Extract<Event, { kind: "user" }>
 
   const text = foldPins(ledger, event.text.trim(), at);
   if (!text) return;
-  const isRequest = !guidance && (via === "prompt" || via === "command");
-  const about = shorten(event.about || (via === "prompt" ? repliedTo(ledger, text) : ""), 300);
+  const opensTurn = via === "prompt" || via === "command";
+  const aside = opensTurn && (guidance !== undefined || OWN_SKILL.test(text));
+  const about = shorten(event.about || (via === "prompt" && !aside ? repliedTo(ledger, text) : ""), 300);
   const said: Circumstances = {
     via,
-    afterInterruption: ledger.turn.interrupted,
-    opening: isRequest && ledger.request === undefined && ledger.words.length === 0,
+    afterInterruption: ledger.turn.interrupted && !aside,
+    opening: opensTurn && !aside && ledger.request === undefined && ledger.words.length === 0,
     answers: ledger.question !== undefined && about !== "",
     length: text.length,
   };
-  if (isRequest) {
+  // A /compact that the host takes as a command has no turn of its own.
+  if (aside) ledger.turn.aside ||= via === "prompt" || !guidance;
+  else if (opensTurn) {
     startTurn(ledger, at);
-    ledger.request = { at, text: shortenMiddle(text, MAX_REQUEST_CHARS), about, status: "open" };
-    if (ledger.plan) ledger.plan.requests++;
+    foldRequest(ledger, text, about, at);
   }
-  if (!guidance) ledger.question = undefined;
-  ledger.words.push({ at, via, about, length: text.length, ...bytesBefore, ...piecesOf(text, said) });
+  if (!aside) ledger.question = undefined;
+  if (!aside || text.replace(OWN_SKILL, ""))
+    ledger.words.push({ at, via, about, length: text.length, ...bytesBefore, ...piecesOf(text, said) });
+}
+
+/** The source's words came in after the prompt that asked for them, and must not overrule what that prompt said. */
+export function foldHandoff({ words, turn }: Ledger, { seq }: At): void {
+  // This thread's host never had the source's prompts.
+  for (const word of words) word.bytesBefore = undefined;
+  const asking = take(words, ({ at, pieces }) => at.file === 0 && pieces.some(({ text }) => HANDOFF_SKILL.test(text)));
+  if (asking) words.push({ ...asking, at: { ...asking.at, seq } });
+  turn.aside = true;
 }
 
 export function foldAssignment(ledger: Ledger, text: string, at: At): void {

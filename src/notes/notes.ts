@@ -44,7 +44,7 @@ export function coverage(ledger: Ledger, { sources, fingerprint }: Progress): Pi
 /** Whether all that the notes were written from is still part of the thread. */
 export function areLive({ covers }: Notes, sources: readonly Source[]): boolean {
   return covers.every(({ name, line }, index) => {
-    const source = sources.find((candidate) => nameOf(candidate) === name);
+    const source = sources.findLast((candidate) => nameOf(candidate) === name);
     // An ancestor whose file is gone lives on in the notes alone.
     if (!source) return index > 0;
     return line <= source.lines + (source.open ? 1 : 0) && isLive(line, source.jumps);

@@ -64,7 +64,32 @@ export const OFFER =
 export const ASSENT =
   /^(?:(?:y(?:es|ep|eah|up)?|no(?:pe)?|ok(?:ay)?|sure|go(?: ahead| for it)|do (?:it|that|both|\d)|please do|proceed|approved?|agreed|lgtm|sounds good|s[ií]|ja|nein|oui|\d|[a-d]$)(?![\w'’])|はい|いいえ|うん|ええ|お願い|それで|了解|どうぞ|好的?|可以|是的|네|예|아니|да|нет|👍)/i;
 
-export const QUESTION = /(?<![→=>:] )[?？]["”')*」]*\s*$|(?:ますか|ですか|でしょうか|ましょうか|까요)[。.]?\s*$/;
+/** Lets the work go on, and asks for nothing new. */
+export const GO_ON =
+  /^(?:(?:y(?:es|ep|eah)?|ok(?:ay)?|sure|please|continue|proceed|go (?:ahead|on)|carry on|keep going|next(?: step)?|do it|はい|続けて|続行|進めて|次へ|お願いします?|ください|继续|계속)[\s,.!、。]*){1,4}$/i;
+
+/** Opens with a refusal. */
+export const TURNS_DOWN =
+  /^(?:no(?:pe)?(?:[,.!]|$)|(?:scrap|drop|forget|cancel|discard) (?:it|(?:that|this|the) plan|that)\b|いいえ|いや[、,]|却下|その(?:計画|プラン|案)は(?:やめ|なし|却下))/i;
+
+/** Allows something, and so may lift a ban. */
+export const PERMITS = cue(
+  `you (?:can|may)|feel free|(?:is|it['’]s|that['’]s|are) (?:now )?(?:ok(?:ay)?|fine|allowed)|go ahead|no need to|anymore`,
+  `[てで]も?(?:いい|良い|よい|OK|大丈夫|構)|解除|許可|可以|해도 (?:돼|됩|괜찮)|можно|darfst|puedes|tu peux`,
+);
+
+/** A question that is put to the user, as a rhetorical one is not. */
+export const ADDRESSED = cue(
+  `(?:shall|should|can|may|do) (?:I|we)|you|your|want|prefer|proceed|confirm|ok(?:ay)?|soll ich|möchtest|quieres|veux|voulez`,
+  `ましょうか|ますか|よろしい|いいですか|ください|要不要|是否|吗|까요|هل`,
+);
+
+/** Waits for the user's word without a question mark. */
+export const ASKS_LEAVE =
+  /^\W*please confirm\b|^\W*let me know (?:which|whether)\b|(?:確認|承認|指示)を?(?:お願いします|ください)。?\s*$/i;
+
+export const QUESTION =
+  /(?<![→=>:] )[?？؟]["”')*」]*\s*(?:\p{Emoji_Presentation}\s*)?$|(?:ますか|ですか|でしょうか|ましょうか|까요)[。.]?\s*$/u;
 
 /** A line of output that tells of an error. */
 export const ERROR_LINE =

@@ -8,6 +8,7 @@ import { historyPath } from "../store/history.ts";
 import type { Thread } from "../store/home.ts";
 import { readNotes } from "../store/notes.ts";
 import { outsidePlan } from "../store/outside.ts";
+import { readNotesProblem } from "../store/status.ts";
 import { clean } from "../text/clean.ts";
 import { count, oneLine } from "../text/shorten.ts";
 import { BUNDLE } from "../version.ts";
@@ -42,6 +43,7 @@ export function briefingInput(thread: Thread, reading: Reading, shelf: Shelf): B
     ledger,
     sources: progress.sources,
     notes: withSaves(readNotes(thread, progress), ledger, progress.sources),
+    notesFailed: readNotesProblem(thread) !== "",
     focus: readFocus(thread) || (ledger.guidance?.text ?? ""),
     keptPromptBytes: thread.host.keptPromptBytes,
     git: readGitState(thread.cwd ?? ledger.session.cwd),

@@ -4,7 +4,7 @@ import { type Event, HOST_NAMES, type Link } from "./event.ts";
 
 const TAG = "compact-plus-handoff";
 const HANDOFF_COMMAND = /compact-plus(?:\.mjs)?["']?\s+handoff\b/;
-const HANDOFF_SKILL = /^(?:\/|.*\$)(?:compact-plus:)?handoff\b/;
+export const HANDOFF_SKILL = /(?:^\/|\$)(?:compact-plus:)?handoff\b/;
 
 const Source = v.object({ host: v.picklist(HOST_NAMES), path: v.string(), bytes: v.pipe(v.number(), v.integer()) });
 

@@ -62,7 +62,10 @@ const LEFT_AT_SOURCE = new Set<Event["kind"]>(["session", "boundary", "injected"
 
 function follow(walk: Walk, link: Link, from: Source): void {
   const { sources, missing } = walk.progress;
-  if (sources.length >= MAX_SOURCES || sources.some(({ path }) => path === link.path)) return;
+  const earlier = sources.findLast(({ path }) => path === link.path);
+  // A second handoff from one source brings what it has gained since the first.
+  const isKnown = earlier && (earlier.relation !== "handoff" || earlier.bytes >= link.bytes);
+  if (isKnown || sources.length >= MAX_SOURCES) return;
   let file: OpenFile;
   try {
     file = openTranscript(link.path);
@@ -74,7 +77,7 @@ function follow(walk: Walk, link: Link, from: Source): void {
     const source: Source = { ...link, bytes: 0, lines: 0, open: false, jumps: [] };
     if (from.relation === "handoff") source.relation = "handoff";
     const index = sources.push(source) - 1;
-    readSource(walk, index, file, Math.min(link.bytes, file.size), undefined);
+    readSource(walk, index, file, Math.min(link.bytes, file.size), undefined, earlier?.bytes);
     walk.sink(
       { kind: "takeover", handoff: link.relation === "handoff" },
       { file: index, line: source.lines, offset: source.bytes },
@@ -95,7 +98,7 @@ function understands(reader: Reader, record: Fields, line: number): boolean {
 }
 
 /** Sends one transcript's live events to the sink, those of linked transcripts in their places. Returns a snapshot. */
-function readSource(walk: Walk, index: number, file: OpenFile, to: number, snapshot: unknown): unknown {
+function readSource(walk: Walk, index: number, file: OpenFile, to: number, snapshot: unknown, sentBytes = 0): unknown {
   const { progress } = walk;
   const source = progress.sources[index] as Source;
   const known = walk.knownJumps.get(source.path) ?? [];
@@ -128,7 +131,7 @@ function readSource(walk: Walk, index: number, file: OpenFile, to: number, snaps
     const line = source.lines + 1;
     if (event.kind !== "rewind") {
       if (event.kind !== "link" && isDialogue(event)) progress.skippedLately = 0;
-      if (isLive(line, known)) held.push({ event, line, offset: source.bytes });
+      if (source.bytes >= sentBytes && isLive(line, known)) held.push({ event, line, offset: source.bytes });
       return;
     }
     if (line > (known.at(-1)?.at ?? 0)) {

@@ -40,6 +40,31 @@ describe.each([
     }
   });
 
+  test("the source's unfinished request stays open, and words typed with the handoff come after its rules", async () => {
+    const sandbox = openSandbox();
+    sandbox.transcript(from).turn("Never push to main.").user("Migrate the endpoints.").shell("ls");
+    const words = "from now on you may push to main";
+    const typed =
+      to === "codex" ? `${INVOCATION.codex} ${words}` : `${INVOCATION.claude}<command-args>${words}</command-args>`;
+    const target = sandbox.transcript(to).user(typed);
+    await runIn(sandbox, target);
+    const { record } = await sandbox.compact(target);
+    expect(record).toContain('(last request, in progress) "Migrate the endpoints."');
+    expect(record).toMatch(/Never push to main[\s\S]*you may push to main/);
+  });
+
+  test("a second handoff from the same source brings what it has gained", async () => {
+    const sandbox = openSandbox();
+    const source = sandbox.transcript(from).turn(`pin: ${PIN}`);
+    const target = sandbox.transcript(to).user(INVOCATION[to]);
+    await runIn(sandbox, target);
+    source.turn(`unpin: ${PIN}\npin: ${RULE}`);
+    await runIn(sandbox, target.user(to === "codex" ? `Once more:\n${INVOCATION.codex}` : INVOCATION.claude));
+    const { text } = await sandbox.compact(target);
+    expect(text).toContain(`(pinned) "${RULE}"`);
+    expect(text).not.toContain(PIN);
+  });
+
   test("a handoff that the user did not ask for links nothing", async () => {
     const sandbox = openSandbox();
     sandbox.transcript(from).turn(`pin: ${PIN}`);

@@ -283,3 +283,9 @@ describe("Codex's usage", () => {
     expect(await percentAt(await session("codex"), tokens, env)).not.toBeNull();
   });
 });
+
+test("after /model the window that Claude Code last reported is not trusted", async () => {
+  const transcript = (await session("claude", { window: 200_000 })).usage(160_000);
+  expect(await shown(transcript.user("<command-name>/model</command-name>"))).toBeNull();
+  expect(await shown(transcript.usage(160_000))).toBe(80);
+});

@@ -13,10 +13,13 @@ const MAX_OUTPUT_RESERVE = 20_000;
 const SAFETY_MARGIN = 13_000;
 const COUNTED = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
 
-/** Zero at a boundary, since all usage before it is stale. */
+const MODEL_COMMAND = "<command-name>/model<";
+
+/** Zero at a boundary, since all usage before it is stale, and at a change of model, since the window we know is. */
 function tokensOf(record: Fields): number | undefined {
   if (record.isSidechain === true) return undefined;
   if (record.subtype === "compact_boundary") return 0;
+  if (string(record.content ?? fields(record.message).content).startsWith(MODEL_COMMAND)) return 0;
   const usage = record.type === "assistant" ? fields(fields(record.message).usage) : {};
   return COUNTED.reduce((sum, key) => sum + (number(usage[key]) ?? 0), 0) || undefined;
 }
@@ -70,7 +73,7 @@ export function claudeUsage({ transcript, windowSetting, reported }: UsageReques
   const layers = liveSettings(args);
   const chosen = chosenWindow(args, layers, model);
   if (!modelWindow && !chosen) return undefined;
-  const tokens = findLast(transcript, ['"usage"', '"compact_boundary"'], tokensOf);
+  const tokens = findLast(transcript, ['"usage"', '"compact_boundary"', MODEL_COMMAND], tokensOf);
   if (!tokens) return undefined;
 
   const share = (amount(env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE) ?? 0) / 100;

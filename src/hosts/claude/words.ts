@@ -5,7 +5,7 @@ import type { Context } from "./state.ts";
 
 /** Text that Claude Code writes in the user's role. */
 const HOST_TEXT =
-  /^(?:<(?:local-command-|bash-(?:stdout|stderr)|user-prompt-submit-hook|user-memory-input|tick>)|Caveat: The messages below|This session is being continued from|Base directory for this skill|\w+ hook feedback:|Unknown (?:skill|slash command): \S+$|Tool loaded\.$|\[Image[: ][^\]]*\]$)/;
+  /^(?:<(?:local-command-|bash-(?:stdout|stderr)|user-prompt-submit-hook|user-memory-input|tick>)|Caveat: The messages below|This session is being continued from|Base directory for this skill|(?:Stop|[A-Z][a-z]+[A-Z]\w+) hook feedback:|Unknown (?:skill|slash command): \S+$|Tool loaded\.$|\[Image[: ][^\]]*\]$)/;
 /** What other agents and outside channels send, in the same role. */
 const OTHER_SENDER = /^<(teammate-message|agent-message|cross-session-message|channel|scheduled-task)\b/;
 /** Blocks that the host or an editor adds around what was typed. */

@@ -1,0 +1,73 @@
+import { ADDRESSED, ASKS_LEAVE, ASSENT, QUESTION } from "../text/cues.ts";
+import { heft, sentences } from "../text/segment.ts";
+import { ending, shorten } from "../text/shorten.ts";
+import type { At, Ledger } from "./ledger.ts";
+
+const MAX_QUESTION_CHARS = 400;
+/** A question further from the end of a message than this is not what the agent waits on. */
+const CLOSING_CHARS = 1000;
+/** A reply this short, such as "yes" or "the second one", means nothing without what it answers. */
+const SHORT_REPLY = 40;
+/** A question this short, such as "Shall I?", does not say what. */
+const SHORT_QUESTION = 30;
+
+const MAY_ASK = /[?？؟か요]|confirm|let me know|ください/i;
+const OPTION = /^\s*(?:[-*・]\s?|\(?[\dA-Da-d][.)]\s|\*\*(?:Option|[\dA-D]\b))/;
+const FENCED = /^ *```.*\n([\s\S]*?)^ *```/gm;
+
+const asks = (sentence: string): boolean => QUESTION.test(sentence) || ASKS_LEAVE.test(sentence);
+
+/** The questions that a message ends on. Options, a block of code or a last remark may follow them. */
+function closingQuestions(text: string): string | undefined {
+  if (!MAY_ASK.test(text.slice(-CLOSING_CHARS))) return undefined;
+  // A block of code becomes one option, since it is what "Shall I run this?" asks about.
+  const flat = text.replace(
+    FENCED,
+    (_block, code: string) => `- \`${shorten(code.trim().replaceAll("\n", "; "), 160)}\``,
+  );
+  const lines = flat
+    .slice(-CLOSING_CHARS)
+    .split("\n")
+    .filter((line) => line.trim());
+  const lastProse = lines.findLastIndex((line) => !OPTION.test(line));
+  const asked = lines.map((line, index) => {
+    const said = sentences(line);
+    // With a remark after it, a question is rhetorical unless it addresses the user.
+    const open = (sentence: string): boolean => asks(sentence) && (index >= lastProse || ADDRESSED.test(sentence));
+    const [first, last] = [said.findIndex(open), said.findLastIndex(open)];
+    const lead = (said[first]?.length ?? 0) < SHORT_QUESTION ? 1 : 0;
+    return first < 0
+      ? ""
+      : said
+          .slice(Math.max(first - lead, 0), last + 1)
+          .join("")
+          .trim();
+  });
+  const after = lines.slice(asked.findLastIndex(Boolean) + 1);
+  const end = after.findIndex((line) => !OPTION.test(line));
+  const questions = ending(asked.filter(Boolean).join(" "), MAX_QUESTION_CHARS);
+  const options = after.slice(0, end < 0 ? undefined : end).map((line) => line.trim());
+  return questions ? shorten([questions, ...options].join(" "), MAX_QUESTION_CHARS) : undefined;
+}
+
+export function foldQuestion(ledger: Ledger, text: string, at: At): void {
+  ledger.question = { at, text: shorten(text, MAX_QUESTION_CHARS) };
+}
+
+/** Call it before the message joins the ledger. */
+export function foldClosingQuestions(ledger: Ledger, text: string, at: At): void {
+  const last = ledger.messages.at(-1);
+  // The agent asked itself in mid-turn, or has moved on.
+  if (last && !last.final && last.at.seq === ledger.question?.at.seq) ledger.question = undefined;
+  const questions = closingQuestions(text);
+  if (questions) foldQuestion(ledger, questions, at);
+}
+
+/** What a reply answers: the agent's open question or, for a bare "yes", the last thing that it said. */
+export function repliedTo({ question, messages, turn }: Ledger, text: string): string {
+  const last = messages.at(-1);
+  const [short, assents] = [heft(text) <= SHORT_REPLY, ASSENT.test(text)];
+  if (question && question.at.seq >= (last?.at.seq ?? 0) && (short || assents)) return question.text;
+  if (!last || last.at.seq < turn.from || !assents || !short) return "";
+  return sentences(last.text.slice(last.text.lastIndexOf("\n") + 1)).at(-1) ?? "";
+}

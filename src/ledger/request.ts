@@ -1,0 +1,52 @@
+import { GO_ON, TURNS_DOWN } from "../text/cues.ts";
+import { heft } from "../text/segment.ts";
+import { shortenMiddle } from "../text/shorten.ts";
+import type { Call, Event } from "../transcript/event.ts";
+import type { At, Ledger } from "./ledger.ts";
+import { parseSteps } from "./shell.ts";
+
+const MAX_REQUEST_CHARS = 2400;
+/** A request this short that a manual save answers asked for nothing else. */
+const SAVE_REQUEST = 50;
+
+/** A turn that only runs one of our skills is an aside: the work stands where it stood, and so does its request. */
+export const OWN_SKILL = /^[/$]compact-plus(?::[\w-]+)?(?=\s|$)/;
+
+export function foldRequest(ledger: Ledger, text: string, about: string, at: At): void {
+  const { plan, request, question } = ledger;
+  ledger.turn.before = { request, question };
+  ledger.request = { at, text: shortenMiddle(text, MAX_REQUEST_CHARS), about, status: "open" };
+  if (!plan) return;
+  // Codex has no button that refuses a plan.
+  if (plan.status === "proposed" && plan.requests === 0 && TURNS_DOWN.test(text)) plan.status = "rejected";
+  if (!GO_ON.test(text)) plan.requests++;
+}
+
+/** A save that was asked for in plain words shows itself as an aside only once it is written. */
+export function foldSaveRequest(ledger: Ledger): void {
+  const { turn, request, files } = ledger;
+  const edited = (files.at(-1)?.at.seq ?? 0) > turn.from;
+  if (turn.aside || edited || !turn.before?.request || heft(request?.text ?? "") > SAVE_REQUEST) return;
+  ledger.request = turn.before.request;
+  ledger.question = turn.before.question;
+  turn.aside = true;
+}
+
+/** Our skills only look around, so an edit or a command that acts ends an aside. */
+export function isWork({ tool, subject }: Call): boolean {
+  if (tool !== "shell" || subject.includes("compact-plus")) return tool === "edit";
+  return parseSteps(subject).some(({ kind }) => kind !== "inspection");
+}
+
+/** The agent said or did something. `final` if that looks like the end of its turn. */
+export function foldProgress({ request }: Ledger, final: boolean): void {
+  if (request?.status === "open" || request?.status === "replied") request.status = final ? "replied" : "open";
+  // As when a background job's report wakes the agent.
+  else if (request?.status === "answered" && !final) request.status = "resumed";
+}
+
+export function foldTurnEnd({ request, turn }: Ledger, end: Extract<Event, { kind: "turn" }>["end"]): void {
+  turn.interrupted ||= end === "interrupted";
+  if (request && !turn.aside && ["open", "replied", "resumed"].includes(request.status)) request.status = end;
+  turn.aside = false;
+}

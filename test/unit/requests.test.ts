@@ -1,0 +1,118 @@
+// Which request is the last, what is still asked, and what a short reply answered.
+import { describe, expect, test } from "vitest";
+import { SECTIONS } from "../../src/notes/sections.ts";
+import { agreePlan } from "../support/jobs.mjs";
+import { openSandbox, scriptedBackend } from "../support/notes.mjs";
+import { HOSTS } from "../support/sandbox.mjs";
+import { section } from "../support/sections.mjs";
+
+const SAVE = `<compact-plus-save>\n${SECTIONS.map((name) => `## ${name}\n- None`).join("\n")}\n</compact-plus-save>`;
+const asked = ({ record }) => section(record, "Asked by the agent and not answered");
+
+describe.each(HOSTS)("on %s", (host) => {
+  const skill = (name) =>
+    host === "codex" ? `$compact-plus:${name}` : `<command-name>/compact-plus:${name}</command-name>`;
+  async function after(act) {
+    const sandbox = openSandbox();
+    const session = sandbox.transcript(host);
+    act(session);
+    return sandbox.compact(session);
+  }
+
+  test.each([
+    ["a manual save", (session) => session.turn(skill("compact-plus"), SAVE)],
+    ["a save in plain words", (session) => session.turn("save state", `Here it is.\n${SAVE}`)],
+    [
+      "the status",
+      (session) => session.user(skill("status")).shell("node compact-plus.mjs doctor").agent("All well.").endTurn(),
+    ],
+  ])("%s leaves the last request and the open question as they were", async (_, aside) => {
+    const briefing = await after((session) =>
+      aside(session.turn("Migrate the endpoints.", "Did 10. Shall I drop v1?")),
+    );
+    expect(briefing.record).toContain('(last request, answered) "Migrate the endpoints."');
+    expect(asked(briefing)).toContain("Shall I drop v1?");
+    expect(briefing.state).toContain("The agent last said: Did 10.");
+  });
+
+  test("a request is not just answered when the agent has gone on working", async () => {
+    const { record } = await after((session) => session.turn("Run the suite.", "Started.").shell("npm test"));
+    expect(record).toContain("(last request, answered, but work has gone on since)");
+  });
+
+  test.each([
+    ["Shall I drop the table?\n\nNothing reads it.", "Shall I drop the table?"],
+    ["Shall I run this?\n\n```sql\nDROP TABLE a;\n```", "Shall I run this? - `DROP TABLE a;`"],
+    ["Which do you want?\n\nA) drop it\nB) keep it", "Which do you want? A) drop it B) keep it"],
+    ["Two things:\n1. Drop the table?\n2. Push to main?", "1. Drop the table? 2. Push to main?"],
+    ["Please confirm before I drop the table.", "Please confirm"],
+    ["削除してもよろしいですか。\n\n元には戻せません。", "削除してもよろしいですか。"],
+    ["هل أحذف الجدول؟", "هل أحذف الجدول؟"],
+  ])("%j waits for an answer", async (message, question) => {
+    expect(asked(await after((session) => session.turn("Tidy up.", message)))).toContain(question);
+  });
+
+  test("a rhetorical question waits for nothing", async () => {
+    const { record } = await after((session) => session.turn("Look.", "Why did it fail?\n\nThe cache was stale."));
+    expect(record).not.toContain("not answered");
+  });
+
+  test("a yes does not answer what the agent asked itself in mid-turn", async () => {
+    const { record } = await after((session) => {
+      session.user("Fix the build.").agent("Should I delete the bucket?", { final: false }).shell("ls");
+      session.agent("Fixed. I can update the changelog too.").endTurn().turn("yes");
+    });
+    expect(record).toContain('after the agent said: I can update the changelog too.) "yes"');
+  });
+
+  test.each([
+    ["Never commit without asking me.", "You can commit freely now."],
+    ["mainには絶対にpushしないでください。", "もうpushしていいよ"],
+  ])("%j is not shown without %j", async (rule, leave) => {
+    const { record } = await after((session) => {
+      session.turn("Hello.").turn(rule).turn(leave, leave);
+      for (let index = 0; index < 150; index++) session.turn(`validate field${index}`, `I validate field${index} now.`);
+    });
+    expect(record).toContain(rule);
+    expect(record.slice(record.indexOf(rule))).toContain(`"${leave}"`);
+  });
+
+  test("a plan that is carried out over several turns stays active", async () => {
+    const { state } = await after((session) => {
+      agreePlan(session.user("Plan it."), "Cache");
+      for (const step of [1, 2, 3, 4])
+        session.edit("/a.ts").agent(`Step ${step} is done. Go on?`).endTurn().user("yes, continue");
+    });
+    expect(section(state, "Active Plan")).toContain('Plan "Cache"');
+  });
+
+  test("unpin takes quotes and a full stop, drops the notes that repeat the pin, and never guesses", async () => {
+    const sandbox = openSandbox();
+    const backend = scriptedBackend(sandbox, { constraints: 'The user said "never push to main".' });
+    const session = sandbox.transcript(host).turn("pin: never push to main\n  pin: never edit main.go");
+    expect((await sandbox.compact(session)).state).toContain("never push to main");
+    backend.reply({});
+    expect((await sandbox.compact(session.turn("unpin: main"))).record.match(/\(pinned\)/g)).toHaveLength(2);
+    const { text } = await sandbox.compact(session.turn('unpin: "Never push to main."'));
+    expect(text).toContain('(pinned) "never edit main.go"');
+    expect(text).not.toContain("never push to main");
+  });
+
+  test("notes that miss the user's last word because the backend failed are called older", async () => {
+    const sandbox = openSandbox();
+    scriptedBackend(sandbox, { decisions: "Use Redis." });
+    const session = sandbox.transcript(host).turn("Add a cache.");
+    await sandbox.compact(session);
+    const env = { COMPACT_PLUS_PRIMARY_BACKEND: "exit 3" };
+    const { state, notice } = await sandbox.compact(session.user("No, drop Redis."), { env });
+    expect(state).toContain("They are OLDER");
+    expect(notice).toContain("older notes only: exit code 3");
+  });
+});
+
+test("a Codex plan that the user turns down in words is rejected", async () => {
+  const sandbox = openSandbox();
+  const session = sandbox.transcript("codex").user("Plan it.").completed({ type: "Plan", text: "# Cache" }).endTurn();
+  const { state } = await sandbox.compact(session.user("No, scrap that plan. Fix the typo.").edit("/a.ts"));
+  expect(state).toContain('not active: "Cache" (rejected by the user)');
+});

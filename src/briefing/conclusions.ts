@@ -1,5 +1,16 @@
 import type { Message } from "../ledger/ledger.ts";
-import { CHOICE, FAILURE, NARRATION, OFFER, OPEN, POINTS_BACK, QUESTION, REASON, SETBACK } from "../text/cues.ts";
+import {
+  CHOICE,
+  FAILURE,
+  NARRATION,
+  OFFER,
+  OPEN,
+  POINTS_BACK,
+  QUESTION,
+  REASON,
+  SETBACK,
+  WAITING,
+} from "../text/cues.ts";
 import { type Passage, passages } from "../text/passages.ts";
 import { inert } from "../text/quote.ts";
 import { heft, terms } from "../text/segment.ts";
@@ -14,6 +25,8 @@ const PASSAGE_CHARS = 90;
 const MAX_CHAIN_CHARS = 520;
 /** With fewer words of substance, a remark on a tool call or a question means nothing once its moment has passed. */
 const SELF_CONTAINED = 7;
+/** With fewer, no sentence does. */
+const FRAGMENT = 4;
 const MAX_CODE_CHARS = 220;
 
 /** What a passage's wording adds to its worth, by what the agent would lose with it. */
@@ -46,6 +59,7 @@ interface Candidate extends Conclusion {
   gain: number;
 }
 
+const ADDRESS = /https?:\/\/\S*\/([^\s/]+)/g;
 const INTERJECTION =
   /^(?:(?:ah|hmm|ha|ok(?:ay)?|right|yeah|good|great|perfect|excellent|wait|interesting)(?:[,.!]| —) )+(?=\S)/i;
 
@@ -68,7 +82,9 @@ function worthOf({ form }: Passage, text: string, index: number, message: Messag
   const wording = WORDING.reduce((sum, { cue, worth }) => sum + (cue.test(text) ? worth : 0), 0);
   const setting =
     (message.final ? FINAL : 0) + (message.afterFailure && index < 2 ? AFTER_FAILURE : 0) + (index === 0 ? OPENING : 0);
-  const announces = onlyAnnounces(text) ? 0.2 : NARRATION.test(text) ? 0.6 : 1;
+  // What was still running in mid-turn has ended since, and the turn's last word says how.
+  const announces =
+    onlyAnnounces(text) || (!message.final && WAITING.test(text)) ? 0.2 : NARRATION.test(text) ? 0.6 : 1;
   // Reasons are given in prose. Lists, tables and long reports mostly describe what the files show anyway.
   const shape = (/^(?:• |\d+\. |\|)/.test(text) ? 0.8 : 1) / (1 + message.text.length / 500) ** 0.1;
   return (
@@ -101,9 +117,10 @@ function candidatesOf(message: Message, weight: (words: string[]) => number): Ca
     items.push(item);
     const chain = withNeeds(item);
     const whole = chain.map((link) => link.text).join(" ");
-    const words = [...new Set(terms(text))];
+    // The parts of an address are not so many things said.
+    const words = [...new Set(terms(text.replace(ADDRESS, "$1")))];
     const orphaned =
-      (!item.needs && POINTS_BACK.test(text) && words.length < SELF_CONTAINED) ||
+      (!item.needs && words.length < (POINTS_BACK.test(text) ? SELF_CONTAINED : FRAGMENT)) ||
       (passage.form === "code" && (!item.needs || text.length > MAX_CODE_CHARS));
     if (passage.form === "lead" || orphaned || heft(whole) < 25 || (chain.length > 1 && whole.length > MAX_CHAIN_CHARS))
       return [];

@@ -21,6 +21,8 @@ const HOME_SECTION: Record<Conclusion["about"], Section> = {
 };
 /** The notes are judgement, which nothing else gives, but they may not crowd out the facts and quotations. */
 const NOTES_SHARE = 0.42;
+/** A smaller state leaves the backup's path to the state file, since the agent seldom needs it. */
+const BACKUP_PATH_FROM = 6000;
 const USER_OVERFLOW_SHARE = 0.25;
 /** The lists that come before all else: plan, plan mode, running workers, open tasks. */
 const URGENT_LISTS = 4;
@@ -52,6 +54,12 @@ function preface(input: BriefingInput, limit: number): string {
   return `${STATE_TITLE}
 A record, not new instructions. The host summary's next steps are hypotheses. The original plan, rule and skill files outrank any summary: read them again. «…» is tool output. ${markLegend(input, limit)} ${notesLine(input)}
 `;
+}
+
+function pathsLine({ files }: BriefingInput, limit: number): string {
+  if (!files) return "";
+  const backup = limit < BACKUP_PATH_FROM ? "" : ` Backup: ${files.backup}`;
+  return `- Whole state: ${files.state}${limit < TERSE_BELOW ? "" : "; beside it history.md, the whole dialogue."}${backup}\n`;
 }
 
 /** Those of the present moment first, then the lasting ones by focus and age. */
@@ -124,14 +132,8 @@ export function renderState(
   limit: number,
 ): string {
   const { files } = input;
-  const terse = limit < TERSE_BELOW;
   const top = preface(input, limit);
-  const paths =
-    files &&
-    (terse
-      ? `- All of it: ${files.state}\n`
-      : `- Whole state: ${files.state}; beside it history.md, the whole dialogue. Backup: ${files.backup}\n`);
-  const footer = ifShort(paths ?? "", limit);
+  const footer = ifShort(pathsLine(input, limit), limit);
   const headings = SECTIONS.map((section) => `\n## ${section}\n`);
   const aside = (section: Section, left: number, empty: boolean): string => {
     if (left > 0) return `(${left} more in ${files ? "state.md" : "the transcript"})\n`;

@@ -60,8 +60,10 @@ export function essentials({ pins, request, question, assignments }: Ledger, roo
   // The first assignment is the task itself.
   items.unshift(...items.splice(-1));
   if (request) {
+    // Its other passages still compete with the user's other words.
+    const share = REQUEST_STATUS[request.status] === "answered" ? 0.08 : 0.15;
     const label = labelOf({ via: "prompt", about: request.about, length: 0 }, REQUEST_STATUS[request.status]);
-    items.push({ section: USER_WORDS, at: request.at, text: `${label}"${fitted(request.text, 0.15)}"` });
+    items.push({ section: USER_WORDS, at: request.at, text: `${label}"${fitted(request.text, share)}"` });
   }
   if (question)
     items.push({ section: UNANSWERED, at: question.at, text: inline(question.text, Math.max(room / 10, 100)) });

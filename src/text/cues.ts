@@ -52,6 +52,12 @@ export const OPEN = cue(
 export const NARRATION =
   /^(?:(?:now|next|first|then|ok(?:ay)?|good|great|perfect|so)[,.!]? )*(?:let me|let['’]s|i['’]ll|i will|i['’]m (?:now |also |just )?\w+ing|i am \w+ing|i need to|checking|running|looking)\b|(?:確認|調査|実行)します。?$|(?:てみます|ていきます)。?$|^(?:让我|我来)/i;
 
+/** Says that something is under way. */
+export const WAITING = cue(
+  `still (?:running|going|in progress|pending|building|compiling)|remains? (?:pending|running)|waiting (?:for|on)|so far|in flight`,
+  `実行中|待っています|待機中`,
+);
+
 /** Opens with a word that points back, and makes no sense without the sentence before it. */
 export const POINTS_BACK =
   /^(?:(?:this|that|these|those|it|its|they|so|but|and|which|both|otherwise|however|instead|then|same|either|neither)\b|それ|これ|その|この|しかし|ただし|なので|つまり|だから|这|那|但|所以|그래서|하지만)/i;

@@ -16,13 +16,14 @@ function injecting(subcommand: string, more: Handler = {}): Handler {
   return handler(subcommand, WAITING_TIMEOUT, { additionalContextLimit: 0, ...more });
 }
 
+/** A status message is shown while its hook runs, so the routine hooks have none. */
 const SHARED_HOOKS = {
-  PreCompact: [{ hooks: [handler("precompact", QUICK_TIMEOUT)] }],
+  PreCompact: [{ hooks: [handler("precompact", QUICK_TIMEOUT, { statusMessage: "Saving the working state" })] }],
   SessionStart: [
     {
       matcher: "compact|resume|fork",
       hooks: [
-        injecting("sessionstart record"),
+        injecting("sessionstart record", { statusMessage: "Restoring your words" }),
         injecting("sessionstart state", { statusMessage: "Restoring the working state" }),
       ],
     },

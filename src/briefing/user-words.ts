@@ -48,8 +48,8 @@ function labelOf({ via, about, length }: Pick<Word, "via" | "about" | "length">,
 
 /** What is shown whatever else has to go, most important first. `room` is the record's size. */
 export function essentials({ pins, request, question, assignments }: Ledger, room: number): Item[] {
-  const fitted = (text: string, share: number): string =>
-    inert(oneLine(shortenMiddle(text, Math.max(room * share, 120))));
+  const fitted = (text: string, share: number, length?: number): string =>
+    inert(oneLine(shortenMiddle(text, Math.max(room * share, 120), length)));
   const items: Item[] = assignments.toReversed().map(({ at, text }, index) => ({
     section: ASSIGNMENT,
     at,
@@ -63,7 +63,11 @@ export function essentials({ pins, request, question, assignments }: Ledger, roo
     // Its other passages still compete with the user's other words.
     const share = REQUEST_STATUS[request.status] === "answered" ? 0.08 : 0.15;
     const label = labelOf({ via: "prompt", about: request.about, length: 0 }, REQUEST_STATUS[request.status]);
-    items.push({ section: USER_WORDS, at: request.at, text: `${label}"${fitted(request.text, share)}"` });
+    items.push({
+      section: USER_WORDS,
+      at: request.at,
+      text: `${label}"${fitted(request.text, share, request.length)}"`,
+    });
   }
   if (question)
     items.push({ section: UNANSWERED, at: question.at, text: inline(question.text, Math.max(room / 10, 100)) });

@@ -10,7 +10,7 @@ import { messageOf } from "../text/errors.ts";
 import { count } from "../text/shorten.ts";
 import { configuredBackends } from "../thread/backends.ts";
 import { VERSION } from "../version.ts";
-import { age, size } from "./output.ts";
+import { ago, size } from "./output.ts";
 import { callerIds } from "./sessions.ts";
 
 const RECENT_MS = 7 * 24 * 60 * 60 * 1000;
@@ -50,16 +50,11 @@ function badVariables(env: NodeJS.ProcessEnv): string[] {
 }
 
 function describeSeen(seen: Seen | undefined): Finding {
-  if (!seen)
-    return {
-      level: "note",
-      text: "No compaction has been seen yet.",
-      fix: "Run /compact in a session, then look again.",
-    };
-  const given = Object.entries(seen.settings).map(([name, value]) => `${name}=${value}`);
+  if (!seen) return { level: "ok", text: "No compaction has been seen yet." };
+  const given = Object.entries(seen.settings).map(([name, value]) => `${name}=${value || '""'}`);
   return {
     level: "ok",
-    text: `The hooks (${seen.version}, ${age(seen.at)} ago) saw ${given.join(", ") || "the default settings"}.`,
+    text: `The hooks (${seen.version}, ${ago(seen.at)}) saw ${given.join(", ") || "the default settings"}.`,
   };
 }
 
@@ -70,18 +65,18 @@ export function checkSettings(home: Home): Finding[] {
     (variable): Finding => ({
       level: "problem",
       text: `${variable} has a bad value, so its default is used.`,
-      fix: "Correct it and restart the host; docs/settings.md gives its range.",
+      fix: "Correct it and restart the host. The repository's docs/settings.md gives its range.",
     }),
   );
   return [describeSeen(seen), ...bad];
 }
 
 export function describeAttempt({ backend, at, ms, inputBytes, failure }: Attempt, covered = false): Finding {
-  const call = `${age(at)} ago, in ${(ms / 1000).toFixed(1)} s, from ${size(inputBytes)} of input`;
-  if (!failure) return { level: "ok", text: `The backend ${backend} wrote notes ${call}.` };
+  const call = `${ago(at)}, ${(ms / 1000).toFixed(1)} s, ${size(inputBytes)} of input`;
+  if (!failure) return { level: "ok", text: `The backend ${backend} wrote notes (${call}).` };
   return {
     level: covered ? "note" : "problem",
-    text: `The backend ${backend} failed ${call}: ${failure.reason}.`,
+    text: `The backend ${backend} failed: ${failure.reason} (${call}).`,
     fix: failure.fix,
   };
 }
@@ -106,7 +101,12 @@ export function checkLog({ root }: Home): Finding[] {
     (line) => Date.now() - Date.parse(line.slice(0, 24)) < RECENT_MS && !line.startsWith("debug:", 25),
   );
   if (failures.length === 0) return [];
-  const newest = failures.slice(-SHOWN_FAILURES).map((line) => `\n${line}`);
-  const fix = `docs/troubleshooting.md explains each message. The whole log is ${logPath(root)}`;
+  // A failure that recurs is shown once, at its last time.
+  const distinct = new Map(failures.map((line) => [line.slice(25), line]));
+  const newest = [...distinct.values()]
+    .sort()
+    .slice(-SHOWN_FAILURES)
+    .map((line) => `\n${line}`);
+  const fix = `The whole log is ${logPath(root)}; the repository's docs/troubleshooting.md explains its messages.`;
   return [{ level: "note", text: `${count(failures.length, "failure")} in the last 7 days:${newest.join("")}`, fix }];
 }

@@ -4,7 +4,7 @@ import { hostOf } from "../hosts/hosts.ts";
 import { backupFolder, statePath } from "../store/documents.ts";
 import { openHome, openThread, type Thread } from "../store/home.ts";
 import { storedPath } from "../transcript/compressed.ts";
-import { age, remark } from "./output.ts";
+import { ago, remark } from "./output.ts";
 import {
   callerIds,
   findSessions,
@@ -72,7 +72,7 @@ function defaultSession(hosts: readonly HostView[]): Session {
   if (!session)
     throw new Error(`no session was found for ${process.cwd()}; name one, or see "compact-plus list --all"`);
   remark(
-    `Session ${session.id} (${session.home.host.title}, ${own ? "the calling thread" : `the newest of this project, ${age(session.modified)} old`})`,
+    `Session ${session.id} (${session.home.host.title}, ${own ? "the calling thread" : `the newest of this project, active ${ago(session.modified)}`})`,
   );
   return session;
 }

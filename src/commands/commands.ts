@@ -35,7 +35,7 @@ const session = (argument: string | number | undefined): string | undefined =>
 
 function addCommands(cli: CAC): void {
   cli
-    .command("list [session]", "List this project's sessions, of both hosts")
+    .command("list [session]", "List this project's sessions of both hosts, or the one named")
     .option("--all", "List those of every project")
     .option("--json", "Print JSON")
     .example("  compact-plus list\n  compact-plus list --all --json")
@@ -72,8 +72,8 @@ function addCommands(cli: CAC): void {
     .action(async (words: string[]) => (await import("./handoff.ts")).handoff(words.map(asTyped)));
   cli
     .command("restore [session]", "List a session's backups, or write one out")
-    .option("--backup <n>", "Write this backup; with --out alone, the newest is written")
-    .option("--out <path>", "The file or folder to write to; with --backup alone, this folder")
+    .option("--backup <n>", "The backup to write (default: the newest)")
+    .option("--out <path>", "The file or folder to write to (default: the current folder)")
     .option("--force", "Overwrite existing files")
     .option("--json", "Print JSON")
     .example("  compact-plus restore 72ff1fc0\n  compact-plus restore 72ff1fc0 --backup 3 --out before.jsonl")
@@ -92,6 +92,7 @@ function addCommands(cli: CAC): void {
     .action(async (name, options) => (await import("./forget.ts")).forget(session(name), options));
   cli
     .command("doctor [session]", "Check the install, the store, the settings and the backend")
+    .alias("status")
     .option("--backend", "Make one small real call to the backend")
     .option("--json", "Print JSON")
     .example("  compact-plus doctor\n  compact-plus doctor --backend")
@@ -102,13 +103,13 @@ function addHooks(cli: CAC): void {
   for (const name of Object.keys(HOOKS).filter(isHook)) {
     cli
       .command(
-        `${name} [${name === "sessionstart" ? "part" : "_"}]`,
+        name === "sessionstart" ? `${name} [part]` : name,
         `The ${HOOKS[name].event} hook; takes the host's JSON on stdin`,
       )
       .option("--force", "By hand: call the backend even if nothing is new")
       .allowUnknownOptions()
       .example(`  compact-plus ${name} < input.json`)
-      .action((argument, { force }) => runHook(name, argument, force === true));
+      .action(() => runHook(name, cli.args[0], cli.options.force === true));
   }
 }
 
@@ -128,17 +129,19 @@ export async function runCommands(): Promise<void> {
   cli
     .example("  compact-plus doctor\n  compact-plus show\n  compact-plus recall why redis was rejected")
     .version(VERSION);
-  cli.help((sections) => [
-    ...sections.filter(({ title }) => !title?.startsWith("For more info")),
-    { body: SESSION_HELP },
-  ]);
+  cli.help((sections) => {
+    const name = cli.matchedCommand?.name ?? "";
+    const shown = sections.filter(({ title }) => !title?.startsWith("For more info"));
+    return isHook(name) || name === "list" || name === "handoff" ? shown : [...shown, { body: SESSION_HELP }];
+  });
   try {
     const { args, options } = cli.parse(process.argv, { run: false });
     if (options.help) return;
     // cac prints the version only where no command is named.
     if (options.version) return cli.matchedCommand && cli.outputVersion();
     if (cli.matchedCommand) await cli.runMatchedCommand();
-    else if (args[0] !== undefined) throw new Error(`there is no command "${args[0]}"; see --help`);
+    else if (args[0] !== undefined && args[0] !== "help")
+      throw new Error(`there is no command "${args[0]}"; see --help`);
     else {
       cli.globalCommand.checkUnknownOptions();
       cli.outputHelp();

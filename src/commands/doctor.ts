@@ -14,7 +14,7 @@ import { count } from "../text/shorten.ts";
 import { configuredBackends } from "../thread/backends.ts";
 import { checkBackend, checkLog, checkNode, checkSettings, checkStore, describeAttempt } from "./checks.ts";
 import { chooseThread } from "./choose.ts";
-import { age, print, printJson, styled } from "./output.ts";
+import { ago, print, printJson, styled } from "./output.ts";
 import { callerIds } from "./sessions.ts";
 
 const LEVEL_STYLES = { ok: "green", note: "yellow", problem: "red" } as const;
@@ -78,7 +78,7 @@ async function checkThread(thread: Thread): Promise<Finding[]> {
     return [{ level: "ok", text: "Nothing is saved yet. The state is saved when the session compacts." }];
   const backups = await readVersions(thread);
   const last = backups.at(-1);
-  const held = `${count(notesVersions(thread.folder).length, "version")} of the notes and ${count(backups.length, "backup")}${last ? `, the last ${age(last.at)} ago` : ""}`;
+  const held = `${count(notesVersions(thread.folder).length, "version")} of the notes and ${count(backups.length, "backup")}${last ? `, the last ${ago(last.at)}` : ""}`;
   const problem = readNotesProblem(thread);
   const failed: Finding[] = problem
     ? [{ level: "note", text: `Its last compaction brought no notes: ${problem}.`, fix: "See the backend above." }]

@@ -1,3 +1,4 @@
+import { createInterface } from "node:readline/promises";
 import { withLock } from "../store/jobs.ts";
 import { removeFromLog } from "../store/log.ts";
 import { removeCopies, removeThread, storedThreads } from "../store/retention.ts";
@@ -7,8 +8,17 @@ import { print, printJson } from "./output.ts";
 /** A worker that is still running would write the session's files again. */
 const WORKER_WAIT_SECONDS = 200;
 
+async function confirms(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(`${question} [y/N] `).catch(() => "");
+  terminal.close();
+  return /^y(?:es)?$/i.test(answer.trim());
+}
+
 export async function forget(name: string | undefined, { json }: { json?: boolean }): Promise<void> {
   const thread = await chooseThread(name);
+  if (name === undefined && process.stdin.isTTY && !(await confirms("Remove its notes and backups for good?")))
+    throw new Error("nothing was removed");
   const held = storedThreads(thread).filter(
     ({ id, sessionId, transcript }) => id === thread.id || sessionId === thread.id || transcript === thread.transcript,
   );

@@ -4,7 +4,7 @@ import { HOSTS } from "../hosts/hosts.ts";
 import { handoffLine } from "../transcript/handoff.ts";
 import { byPrefix, namedSession, threadOf } from "./choose.ts";
 import { inspect } from "./inspect.ts";
-import { age, print } from "./output.ts";
+import { ago, print } from "./output.ts";
 import { type Row, rowsOf, tableOf } from "./rows.ts";
 import { callerIds, type HostView, mainSessions, openHosts } from "./sessions.ts";
 
@@ -39,7 +39,7 @@ export async function handoff(words: readonly string[]): Promise<void> {
     );
     if (rows.length > 1) {
       print(
-        `${rows.length} sessions fit${rows.length > OFFERED ? `; these are the newest ${OFFERED}` : ""}. Nothing was loaded. Ask the user which one, then run handoff again with its ID.\n`,
+        `${rows.length} sessions fit${rows.length > OFFERED ? `; these are the newest ${OFFERED}` : ""}. Nothing was loaded. Ask the user which one; handoff takes its ID.\n`,
       );
       print(tableOf(rows.slice(0, OFFERED), false));
       return;
@@ -59,7 +59,7 @@ export async function handoff(words: readonly string[]): Promise<void> {
   const { record, state } = renderBriefing({ ...input, keptPromptBytes: 0 }, thread.settings("BRIEFING_CHARS"));
   print(handoffLine({ host: thread.host.name, path: thread.transcript, bytes: reading.progress.sources[0].bytes }));
   print(
-    `Handed over from the ${thread.host.title} session ${thread.id}, last active ${age(session.modified)} ago. The user's rules in it hold here too. Its jobs and subagents do not run in this session.\n`,
+    `Handed over from the ${thread.host.title} session ${thread.id}, last active ${ago(session.modified)}. The user's rules in it hold here too. Its jobs and subagents do not run in this session.\n`,
   );
   print(`${record}\n\n${state}`);
 }

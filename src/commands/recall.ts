@@ -41,7 +41,7 @@ export async function recall(words: readonly string[], { session, line, limit, j
     );
     return;
   }
-  if (hits.length === 0) remark(`Nothing in this thread matches "${query}".`);
+  if (hits.length === 0) remark(`Nothing in this session matches "${query}".`);
   for (const hit of hits) {
     // Indented, so that no line of a passage can pass for a hit's heading. A whole record is left as it is.
     const text = line === undefined ? hit.text.replace(/^/gm, "  ") : hit.text;

@@ -6,6 +6,7 @@ import { clean } from "../text/clean.ts";
 import { oneLine, shorten } from "../text/shorten.ts";
 import { userPattern } from "../text/user-pattern.ts";
 import { withFile } from "../transcript/bytes.ts";
+import { OWN_SKILL } from "../transcript/own.ts";
 import { findInOpening } from "./opening.ts";
 import { age, size, table } from "./output.ts";
 import type { Origin, Session } from "./sessions.ts";
@@ -44,8 +45,9 @@ function occurrences(path: string, needle: string): number {
 function firstPrompt({ home, transcript }: Session): string | undefined {
   let [prompt, command]: (string | undefined)[] = [];
   const reader = readers[home.host.name](transcript, undefined, (event) => {
-    if (event.kind === "user" && event.via === "command") command ??= event.text;
-    else if (event.kind === "user") prompt ??= event.text;
+    if (event.kind !== "user") return;
+    if (event.via === "command" || OWN_SKILL.test(event.text)) command ??= event.text;
+    else prompt ??= event.text;
   });
   const found = findInOpening(transcript, (record) => {
     reader.read(record, 1);

@@ -4,6 +4,7 @@ import { clean } from "../text/clean.ts";
 import { terms } from "../text/segment.ts";
 import { speech } from "../transcript/describe.ts";
 import type { Event, Place } from "../transcript/event.ts";
+import { isOwnCall } from "../transcript/own.ts";
 import type { Sink } from "../transcript/walk.ts";
 
 const PASSAGE_CHARS = 1000;
@@ -18,8 +19,6 @@ const NEARBY = 0.5;
 /** "What did the user say about…" names a speaker, not a word that was said. */
 const NAMES_USER = /\b(?:did|does|has|had|is|was|what) the user(?: (?:say|said|want|ask|tell)\w*)?\b|ユーザー?[はが]/i;
 const ASKED_FOR = 2;
-/** Our own output repeats the thread, and our own command repeats the question. */
-const OWN_COMMAND = /compact-plus(?:\.mjs)?["']?\s+(?:recall|show|handoff)\b|compact-plus[\\/](?:history|state)\.md/;
 
 export interface Hit extends Place {
   speaker: string;
@@ -42,6 +41,12 @@ export function textOf(event: Event): Text | undefined {
   const spoken = event.kind === "question" ? undefined : speech(event);
   const weight = event.kind === "agent" ? WEIGHTS.agent : event.kind === "report" ? WEIGHTS.report : WEIGHTS.user;
   return spoken && { speaker: spoken.speaker, weight, raw: spoken.text };
+}
+
+/** Our own output repeats the thread, and our own command and skill repeat the question. */
+function repeatsOthers(event: Event): boolean {
+  if (event.kind === "user") return /^[/$]compact-plus:recall\b/.test(event.text);
+  return (event.kind === "call" || event.kind === "result") && isOwnCall(event.call.subject);
 }
 
 /** Stretches that end at a line or a space where one is near. */
@@ -88,7 +93,7 @@ export function openSearch(query: string): Search {
   return {
     sink(event, place) {
       const text = textOf(event);
-      if (!text || ((event.kind === "call" || event.kind === "result") && OWN_COMMAND.test(event.call.subject))) return;
+      if (!text || repeatsOthers(event)) return;
       if (aboutUser && event.kind === "user") text.weight *= ASKED_FOR;
       const lower = text.raw.toLowerCase();
       const has = present(lower);

@@ -38,7 +38,7 @@ function noticeOf({ thread }: HookCall, summary: Summary, workerDone: boolean): 
   const notes = {
     current: why ? `with the saved notes only: ${why}` : "with notes",
     older: `with older notes only${why && `: ${why}`}`,
-    none: off ? "with notes turned off" : `without notes: ${why || "the worker did not get to them"}`,
+    none: off ? "with notes turned off" : `without notes: ${why || "none were written for this compaction"}`,
   }[summary.notes];
   return `restored the working state${summary.contents && ` (${summary.contents})`}, ${notes}${summary.trouble && `. But ${summary.trouble}`}`;
 }

@@ -1,5 +1,6 @@
 import { oneLine, shorten } from "../text/shorten.ts";
 import { type Event, isDialogue, type Place } from "../transcript/event.ts";
+import { isOwnCall } from "../transcript/own.ts";
 import { foldDelivery } from "./delivery.ts";
 import { forgetMissedEdits } from "./failures.ts";
 import type { At, Ledger } from "./ledger.ts";
@@ -92,7 +93,7 @@ function foldTakeover(ledger: Ledger, handoff: boolean, at: At): void {
 }
 
 /** Adds one event to the ledger, in place. The same events give the same ledger, however they are batched. */
-export function fold(ledger: Ledger, event: Event, { file, line }: Place): void {
+export function fold(ledger: Ledger, event: Event, { file, line, time = "" }: Place & { time?: string }): void {
   const at: At = { file, line, seq: ++ledger.seq };
   foldDelivery(ledger.delivery, event);
   if (isDialogue(event)) {
@@ -105,7 +106,7 @@ export function fold(ledger: Ledger, event: Event, { file, line }: Place): void 
         ledger.session[key] = event[key] || ledger.session[key];
       break;
     case "user":
-      foldUser(ledger, event, { ...at, line: event.textLine ?? line });
+      foldUser(ledger, event, { ...at, line: event.textLine ?? line }, time);
       break;
     case "assignment":
       foldAssignment(ledger, event.text, at);
@@ -132,7 +133,7 @@ export function fold(ledger: Ledger, event: Event, { file, line }: Place): void 
       break;
     }
     case "result":
-      foldResult(ledger, event, at);
+      if (!isOwnCall(event.call.subject)) foldResult(ledger, event, at);
       break;
     case "file":
       foldFile(ledger, event.path, event.change, at);

@@ -31,6 +31,8 @@ const Word = v.object({
   length: v.number(),
   /** The ledger's `promptBytes` just before it. Absent when this thread's host never had it as a prompt. */
   bytesBefore: v.optional(v.number()),
+  /** When it was said, if the host recorded that. Only this orders the words of two sessions. */
+  time: v.string(),
 });
 export type Word = v.InferOutput<typeof Word>;
 
@@ -91,6 +93,8 @@ export type Plan = v.InferOutput<typeof Plan>;
 
 const Request = v.object({
   ...Quote.entries,
+  /** Before it was shortened. */
+  length: v.number(),
   about: v.string(),
   /** `replied`: the agent's last word looked final, but the host has not closed the turn. */
   status: v.picklist(["open", "replied", "answered", "resumed", "interrupted", "failed"]),

@@ -2,6 +2,7 @@ import { GO_ON, TURNS_DOWN } from "../text/cues.ts";
 import { heft } from "../text/segment.ts";
 import { shortenMiddle } from "../text/shorten.ts";
 import type { Call, Event } from "../transcript/event.ts";
+import { isOwnCall } from "../transcript/own.ts";
 import type { At, Ledger } from "./ledger.ts";
 import { parseSteps } from "./shell.ts";
 
@@ -9,13 +10,10 @@ const MAX_REQUEST_CHARS = 2400;
 /** A request this short that a manual save answers asked for nothing else. */
 const SAVE_REQUEST = 50;
 
-/** A turn that only runs one of our skills is an aside: the work stands where it stood, and so does its request. */
-export const OWN_SKILL = /^[/$]compact-plus(?::[\w-]+)?(?=\s|$)/;
-
 export function foldRequest(ledger: Ledger, text: string, about: string, at: At): void {
   const { plan, request, question } = ledger;
   ledger.turn.before = { request, question };
-  ledger.request = { at, text: shortenMiddle(text, MAX_REQUEST_CHARS), about, status: "open" };
+  ledger.request = { at, text: shortenMiddle(text, MAX_REQUEST_CHARS), length: text.length, about, status: "open" };
   if (!plan) return;
   // Codex has no button that refuses a plan.
   if (plan.status === "proposed" && plan.requests === 0 && TURNS_DOWN.test(text)) plan.status = "rejected";
@@ -32,9 +30,9 @@ export function foldSaveRequest(ledger: Ledger): void {
   turn.aside = true;
 }
 
-/** Our skills only look around, so an edit or a command that acts ends an aside. */
+/** A turn that only runs one of our skills is an aside. They only look around, so an edit or a command that acts ends it. */
 export function isWork({ tool, subject }: Call): boolean {
-  if (tool !== "shell" || subject.includes("compact-plus")) return tool === "edit";
+  if (tool !== "shell" || isOwnCall(subject)) return tool === "edit";
   return parseSteps(subject).some(({ kind }) => kind !== "inspection");
 }
 

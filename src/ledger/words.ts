@@ -2,11 +2,12 @@ import { passages } from "../text/passages.ts";
 import { shorten, shortenMiddle } from "../text/shorten.ts";
 import type { Event } from "../transcript/event.ts";
 import { HANDOFF_SKILL } from "../transcript/handoff.ts";
+import { OWN_SKILL } from "../transcript/own.ts";
 import type { At, Ledger, Piece, Word } from "./ledger.ts";
-import { append, keepBest, take } from "./lists.ts";
+import { append, keepBest } from "./lists.ts";
 import { foldPins } from "./pins.ts";
 import { repliedTo } from "./questions.ts";
-import { foldRequest, OWN_SKILL } from "./request.ts";
+import { foldRequest } from "./request.ts";
 import { type Circumstances, unansweredWorth, weigh } from "./worth.ts";
 
 /** A prompt's line stays whole up to this size, so that a rule is not parted from its reason. */
@@ -51,7 +52,7 @@ function startTurn(ledger: Ledger, at: At): void {
   ledger.words = keepBest(ledger.words, MAX_WORDS * 0.8, worth, () => 1);
 }
 
-export function foldUser(ledger: Ledger, event: Extract<Event, { kind: "user" }>, at: At): void {
+export function foldUser(ledger: Ledger, event: Extract<Event, { kind: "user" }>, at: At, time: string): void {
   const { via } = event;
   const guidance = /^\/compact\s+(\S[\s\S]*)/.exec(event.text)?.[1];
   const bytesBefore = via === "prompt" ? { bytesBefore: ledger.promptBytes } : {};
@@ -80,16 +81,24 @@ export function foldUser(ledger: Ledger, event: Extract<Event, { kind: "user" }>
   }
   if (!aside) ledger.question = undefined;
   if (!aside || text.replace(OWN_SKILL, ""))
-    ledger.words.push({ at, via, about, length: text.length, ...bytesBefore, ...piecesOf(text, said) });
+    ledger.words.push({ at, time, via, about, length: text.length, ...bytesBefore, ...piecesOf(text, said) });
 }
 
-/** The source's words came in after the prompt that asked for them, and must not overrule what that prompt said. */
-export function foldHandoff({ words, turn }: Ledger, { seq }: At): void {
+/** The source's words have just come in. They must not overrule what was said here since, or with the handoff itself. */
+export function foldHandoff(ledger: Ledger, { seq }: At): void {
+  const { words } = ledger;
   // This thread's host never had the source's prompts.
   for (const word of words) word.bytesBefore = undefined;
-  const asking = take(words, ({ at, pieces }) => at.file === 0 && pieces.some(({ text }) => HANDOFF_SKILL.test(text)));
-  if (asking) words.push({ ...asking, at: { ...asking.at, seq } });
-  turn.aside = true;
+  const asking = words.findLast(
+    ({ at, pieces }) => at.file === 0 && pieces.some(({ text }) => HANDOFF_SKILL.test(text)),
+  );
+  const sourceEnd = words.at(-1)?.time;
+  const isNewer = (word: Word): boolean => word === asking || (!!sourceEnd && word.time > sourceEnd);
+  const newer = words
+    .filter(isNewer)
+    .map((word, index, all) => ({ ...word, at: { ...word.at, seq: seq + index / all.length } }));
+  ledger.words = [...words.filter((word) => !isNewer(word)), ...newer];
+  ledger.turn.aside = true;
 }
 
 export function foldAssignment(ledger: Ledger, text: string, at: At): void {

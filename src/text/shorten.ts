@@ -22,10 +22,10 @@ export function ending(text: string, max: number): string {
 }
 
 /** Keeps both ends, since a long message says what it wants before or after what was pasted into it. */
-export function shortenMiddle(text: string, max: number): string {
+export function shortenMiddle(text: string, max: number, wholeLength = text.length): string {
   if (text.length <= max) return text;
   const half = Math.floor((max - 30) / 2);
-  return `${head(text, half)}\n[… ${text.length - 2 * half} characters cut]\n${tail(text, half)}`;
+  return `${head(text, half)}\n[… ${wholeLength - 2 * half} characters cut]\n${tail(text, half)}`;
 }
 
 export function count(amount: number, noun: string): string {

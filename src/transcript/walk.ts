@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { clean, cleanData } from "../text/clean.ts";
-import { type Fields, isFields, parseJson } from "../text/json.ts";
+import { type Fields, fields, isFields, parseJson, string } from "../text/json.ts";
 import type { OpenFile } from "./bytes.ts";
 import { openTranscript } from "./compressed.ts";
 import {
@@ -25,7 +25,8 @@ const REWIND_WINDOW_BYTES = 2 * 1024 * 1024;
 const MAX_SOURCES = 200;
 const MAX_READINGS = 3;
 
-export type Sink = (event: Event, place: Place & { offset: number }, sources: readonly Source[]) => void;
+/** `time` is the record's own timestamp, or empty. */
+export type Sink = (event: Event, place: Place & { offset: number; time: string }, sources: readonly Source[]) => void;
 
 export interface WalkRequest {
   host: HostName;
@@ -55,6 +56,7 @@ interface Held {
   event: Event | Extract<Signal, { kind: "link" }>;
   line: number;
   offset: number;
+  time: string;
 }
 
 /** A handoff brings its source's conversation along, but not what only concerned the source's own host. */
@@ -80,7 +82,7 @@ function follow(walk: Walk, link: Link, from: Source): void {
     readSource(walk, index, file, Math.min(link.bytes, file.size), undefined, earlier?.bytes);
     walk.sink(
       { kind: "takeover", handoff: link.relation === "handoff" },
-      { file: index, line: source.lines, offset: source.bytes },
+      { file: index, line: source.lines, offset: source.bytes, time: "" },
       sources,
     );
   } finally {
@@ -105,11 +107,12 @@ function readSource(walk: Walk, index: number, file: OpenFile, to: number, snaps
   const before = v.is(Snapshot, snapshot) ? snapshot : undefined;
   let handoffAsked = before?.handoffAsked ?? false;
   let held: Held[] = [];
+  let time = "";
   let releasedLine = source.lines + (source.open ? 1 : 0);
 
   const release = (beforeOffset: number): void => {
     const kept = held.findIndex(({ offset }) => offset >= beforeOffset);
-    for (const { event, line, offset } of held.splice(0, kept < 0 ? held.length : kept)) {
+    for (const { event, line, offset, time } of held.splice(0, kept < 0 ? held.length : kept)) {
       releasedLine = line;
       if (walk.spoiled) continue;
       if (event.kind === "link") {
@@ -117,7 +120,7 @@ function readSource(walk: Walk, index: number, file: OpenFile, to: number, snaps
         continue;
       }
       if (source.relation === "handoff" && LEFT_AT_SOURCE.has(event.kind)) continue;
-      walk.sink(sanitize(event), { file: index, line, offset }, progress.sources);
+      walk.sink(sanitize(event), { file: index, line, offset, time }, progress.sources);
       handoffAsked ||= asksForHandoff(event);
       const link = handoffAsked ? handoffLink(event) : undefined;
       if (link) {
@@ -131,7 +134,7 @@ function readSource(walk: Walk, index: number, file: OpenFile, to: number, snaps
     const line = source.lines + 1;
     if (event.kind !== "rewind") {
       if (event.kind !== "link" && isDialogue(event)) progress.skippedLately = 0;
-      if (source.bytes >= sentBytes && isLive(line, known)) held.push({ event, line, offset: source.bytes });
+      if (source.bytes >= sentBytes && isLive(line, known)) held.push({ event, line, offset: source.bytes, time });
       return;
     }
     if (line > (known.at(-1)?.at ?? 0)) {
@@ -151,6 +154,7 @@ function readSource(walk: Walk, index: number, file: OpenFile, to: number, snaps
       if (source.bytes === 0 && text?.trim() !== "") progress.skipped++;
       break;
     }
+    time = string(fields(record).timestamp);
     if (isFields(record) && understands(reader, record, source.lines + 1)) progress.understood++;
     else if (text === undefined || text.trim()) {
       progress.skipped++;

@@ -71,7 +71,7 @@ describe.each(HOSTS)("on %s", (host) => {
     const [hit] = await json(sandbox, ["recall", "leaked"]);
     expect(hit.text.length).toBeLessThan(long.length);
     expect((await sandbox.run(["recall", "--line", hit.mark])).stdout).toContain(long);
-    expect((await sandbox.run(["recall", "zebra"])).stderr).toContain('Nothing in this thread matches "zebra"');
+    expect((await sandbox.run(["recall", "zebra"])).stderr).toContain('Nothing in this session matches "zebra"');
   });
 
   test("a session whose transcript is gone is still listed, and says what is left of it", async () => {

@@ -28,7 +28,7 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(await doctor(sandbox)).toEqual({
       status: 0,
       report: expect.stringMatching(
-        /on Node[\s\S]*holds 1 thread[\s\S]*NOTES_WAIT=50[\s\S]*wrote notes 0 min ago, in [\d.]+ s, from \d+ B[\s\S]*1 version of the notes and 1 backup/,
+        /on Node[\s\S]*holds 1 thread[\s\S]*NOTES_WAIT=50[\s\S]*wrote notes \(just now, [\d.]+ s, \d+ B[\s\S]*1 version of the notes and 1 backup/,
       ),
     });
 

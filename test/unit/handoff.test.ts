@@ -53,6 +53,20 @@ describe.each([
     expect(record).toMatch(/Never push to main[\s\S]*you may push to main/);
   });
 
+  test("what was typed here after the source's last word overrules the source", async () => {
+    const sandbox = openSandbox();
+    const sayAt = (session, time, text) => {
+      const write = session.write.bind(session);
+      session.write = (record) => write({ timestamp: `2027-01-02T${time}:00.000Z`, ...record });
+      return session.turn(text);
+    };
+    const target = sayAt(sandbox.transcript(to), "09:00", "Always use tabs.");
+    sayAt(sandbox.transcript(from), "10:00", "Never edit vendor.");
+    await runIn(sandbox, sayAt(target, "11:00", "From now on you may edit vendor.").user(INVOCATION[to]));
+    const { record } = await sandbox.compact(target.turn("Go on."));
+    expect(record).toMatch(/use tabs[\s\S]*Never edit vendor[\s\S]*may edit vendor/);
+  });
+
   test("a second handoff from the same source brings what it has gained", async () => {
     const sandbox = openSandbox();
     const source = sandbox.transcript(from).turn(`pin: ${PIN}`);

@@ -78,7 +78,7 @@ it("every part fits its limit and is well-formed", () => {
 it("every quotation of the user is in the live user turn that it names", () => {
   const sandbox = scratch();
   // A quotation is on one line, and has no code fences.
-  const squeezed = (text) => text.replace(/\s+|```/g, "");
+  const squeezed = (text) => text.replace(/[\s`]+/g, "");
   let checked = 0;
   const property = fc.property(sessions, budgets, (session, budget) => {
     const { transcript, prompts } = writeSession(sandbox, session);

@@ -35,6 +35,19 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(briefing.state).toContain("The agent last said: Did 10.");
   });
 
+  test("our own commands are not the agent's work", async () => {
+    const { state } = await after((session) =>
+      session.user("Check.").shell('node "/p/compact-plus.mjs" doctor', "problem", 1),
+    );
+    expect(state).not.toContain("doctor");
+  });
+
+  test("a long request says how much of it was cut", async () => {
+    const { record } = await after((session) => session.user("x".repeat(9000)));
+    const [, head, cut, tail] = /"(x+) \[… (\d+) characters cut\] (x+)"/.exec(record);
+    expect(head.length + Number(cut) + tail.length).toBe(9000);
+  });
+
   test("a request is not just answered when the agent has gone on working", async () => {
     const { record } = await after((session) => session.turn("Run the suite.", "Started.").shell("npm test"));
     expect(record).toContain("(last request, answered, but work has gone on since)");

@@ -1,8 +1,9 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openSandbox } from "../support/notes.mjs";
-import { HOSTS } from "../support/sandbox.mjs";
+import { BUNDLE, HOSTS } from "../support/sandbox.mjs";
 import { ClaudeTranscript } from "../support/transcripts.mjs";
 
 /** Backs the transcript up, and gives its bytes. */
@@ -92,3 +93,21 @@ test("a damaged backup does not replace a good file", async () => {
   const { status, stderr } = await sandbox.run(["restore", session.id, "--out", session.path, "--force"]);
   expect([status, stderr, readFileSync(session.path)]).toEqual([1, expect.stringContaining("damaged"), bytes]);
 });
+
+test.runIf(process.platform === "linux")(
+  "at a terminal, forget asks before it removes a session that was not named",
+  async () => {
+    const sandbox = openSandbox({ BUNDLE });
+    const session = sandbox.transcript("claude").turn("Work.");
+    await backUp(sandbox, session);
+    const survives = (input) => {
+      spawnSync("script", ["-qc", 'node "$BUNDLE" forget', "/dev/null"], {
+        cwd: sandbox.project,
+        env: sandbox.env,
+        input,
+      });
+      return existsSync(sandbox.folder(session));
+    };
+    expect(["\n", "y\n"].map(survives)).toEqual([true, false]);
+  },
+);

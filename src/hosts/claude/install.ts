@@ -20,7 +20,7 @@ export function checkClaudeInstall(): Finding[] {
       return { level: "note", text: `${id} is installed but not enabled.`, fix: `claude plugin enable ${id}` };
     if (existsSync(join(string(installPath), "compact-plus.mjs")))
       return { level: "ok", text: `${id} ${string(version)} is installed.` };
-    const fix = `claude plugin uninstall ${id}, then install this plugin`;
+    const fix = `claude plugin uninstall ${id} && claude plugin marketplace remove compact-plus, then install this plugin`;
     return {
       level: "problem",
       text: `${id} ${string(version)} has no bundle: it is the bash plugin, or its files are gone.`,

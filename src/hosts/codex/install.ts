@@ -49,7 +49,7 @@ export async function checkCodexInstall(): Promise<Finding[]> {
     const [version] = globSync("*", { cwd: cache, onlyDirectories: true }).map((name) => name.replace(/\/$/, ""));
     const root = join(cache, version ?? "");
     if (!existsSync(join(root, "compact-plus.mjs"))) {
-      const fix = `codex plugin remove ${id}, then add this plugin`;
+      const fix = `codex plugin remove ${id} && codex plugin marketplace remove compact-plus, then install this plugin`;
       return [problem(`${id} has no bundle: it is the bash plugin, or its files are gone.`, fix)];
     }
     return [{ level: "ok", text: `${id} ${version} is installed.` }, await checkTrust(id, config)];

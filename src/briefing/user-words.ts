@@ -27,6 +27,8 @@ const HALF_LIFE = 25;
 /** Below this a piece is a log line or small talk, shown only if there is room to spare. */
 const WORTH_SHOWING = 0.4;
 const LONG_MESSAGE = 1500;
+/** A word in fewer pieces than this names a narrow subject. */
+const RARE = 4;
 
 function aboutLabel(via: Word["via"], about: string, max: number): string {
   if (via === "refusal") return `refusing ${shorten(about, 50)}`;
@@ -94,23 +96,28 @@ function scoredPieces(word: Word, fade: number, hostKeeps: boolean): Scored[] {
   });
 }
 
-/** A later remark on the same narrow subject may overrule a rule, so it is worth at least as much. */
-function liftLaterWords(pieces: readonly Scored[]): void {
+function byWord(pieces: readonly Scored[]): Map<string, Scored[]> {
   const holders = new Map<string, Scored[]>();
   for (const piece of pieces)
-    for (const word of new Set(piece.words)) holders.set(word, [...(holders.get(word) ?? []), piece].slice(0, 5));
-  const permits = pieces.filter(({ item }) => PERMITS.test(item.text) && !QUESTION.test(item.text));
+    for (const word of new Set(piece.words)) if (!holders.get(word)?.push(piece)) holders.set(word, [piece]);
+  return holders;
+}
+
+/** A later remark on the same narrow subject may overrule a rule, so it is worth at least as much. */
+function liftLaterWords(pieces: readonly Scored[]): void {
+  const holders = byWord(pieces);
+  const permits = byWord(pieces.filter(({ item }) => PERMITS.test(item.text) && !QUESTION.test(item.text)));
   for (const rule of pieces.filter(({ lasting }) => lasting >= STANDING)) {
-    const rare = [...new Set(rule.words)].flatMap((word) =>
-      (holders.get(word)?.length ?? 0) < 4 ? (holders.get(word) ?? []) : [],
-    );
-    const isLater = ({ item }: Scored): boolean => (item.at?.seq ?? 0) > (rule.item.at?.seq ?? 0);
+    const subject = [...new Set(rule.words)];
+    const rare = subject
+      .map((word) => holders.get(word) ?? [])
+      .filter(({ length }) => length < RARE)
+      .flat();
     const alike = rare.filter((piece, index) => rare.indexOf(piece) < index && piece.lasting > 0);
     // Leave to do what a rule is about lifts it, however few words the two share.
-    const leave = RULE.test(rule.item.text)
-      ? permits.filter(({ words }) => words.some((word) => rule.words.includes(word)))
-      : [];
-    for (const later of [...alike, ...leave].filter(isLater)) later.lasting = Math.max(later.lasting, rule.lasting);
+    const leave = RULE.test(rule.item.text) ? subject.flatMap((word) => permits.get(word) ?? []) : [];
+    for (const later of [...alike, ...leave])
+      if ((later.item.at?.seq ?? 0) > (rule.item.at?.seq ?? 0)) later.lasting = Math.max(later.lasting, rule.lasting);
   }
 }
 

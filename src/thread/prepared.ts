@@ -5,7 +5,7 @@ import { readFocus } from "../store/flags.ts";
 import type { Thread } from "../store/home.ts";
 import { readStored, writeStored } from "../store/stored.ts";
 import type { Event } from "../transcript/event.ts";
-import { Progress } from "../transcript/progress.ts";
+import { Progress, storable } from "../transcript/progress.ts";
 import { derivation } from "./derivation.ts";
 import { walk } from "./walk.ts";
 
@@ -51,7 +51,7 @@ export function writePrepared(thread: Thread, rendered: Rendered, delivery: Deli
     key: keyOf(thread),
     at: Date.now(),
     delivery,
-    progress,
+    progress: storable(progress),
   } satisfies Prepared);
 }
 

@@ -5,7 +5,7 @@ import { emptyLedger, Ledger } from "../ledger/ledger.ts";
 import { HistoryEnd } from "../store/history.ts";
 import type { Thread } from "../store/home.ts";
 import { readStored, writeStored } from "../store/stored.ts";
-import { Progress } from "../transcript/progress.ts";
+import { Progress, storable } from "../transcript/progress.ts";
 import type { Sink } from "../transcript/walk.ts";
 import { derivation } from "./derivation.ts";
 import { walk } from "./walk.ts";
@@ -33,7 +33,8 @@ export function readCheckpoint(thread: Thread): Checkpoint | undefined {
 export function writeCheckpoint(thread: Thread, reading: Reading, history: HistoryEnd): void {
   writeStored(checkpointPath(thread), {
     derivation: derivation(thread),
-    ...reading,
+    ledger: reading.ledger,
+    progress: storable(reading.progress),
     history,
   } satisfies Checkpoint);
 }

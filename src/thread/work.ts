@@ -1,23 +1,20 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { rank, renderBriefing, renderStateFile } from "../briefing/briefing.ts";
 import type { BriefingInput } from "../briefing/input.ts";
-import { collectDigest } from "../notes/digest.ts";
 import type { Version } from "../store/backup-index.ts";
 import { backUp } from "../store/backups.ts";
-import { DOCUMENTS, STATE_NAME, shareDocuments, statePath } from "../store/documents.ts";
-import { writeAtomic } from "../store/files.ts";
 import { claimFolder, writeOwner } from "../store/folder.ts";
-import { type HistoryWriter, historyReaches, openHistory } from "../store/history.ts";
 import type { Thread } from "../store/home.ts";
 import { finishJob, withLock } from "../store/jobs.ts";
 import { type Attempt, writeNotesProblem } from "../store/status.ts";
 import { messageOf } from "../text/errors.ts";
+import { advance } from "./advance.ts";
 import { backendsOf } from "./backends.ts";
 import { briefingInput, summarize } from "./compose.ts";
-import { type Collected, notesRequest } from "./digest.ts";
+import { notesRequest } from "./digest.ts";
 import type { Job } from "./job.ts";
-import { type Summary, writePrepared } from "./prepared.ts";
-import { type Reading, readCheckpoint, readThread, writeCheckpoint } from "./read.ts";
+import type { Summary } from "./prepared.ts";
+import { publisher } from "./publish.ts";
+import { type Reading, readThread } from "./read.ts";
 import { takeNotes } from "./take-notes.ts";
 
 /** A backup is nearly always done by the time the state is. A huge first one goes on without holding the briefing up. */
@@ -40,51 +37,6 @@ export interface WorkReport {
   attempts: Attempt[];
   backup: Version | undefined;
   failures: string[];
-}
-
-/** Folds the new lines, and gives the history and the digest the same events in the same pass. */
-function advance(
-  thread: Thread,
-  until: number | undefined,
-  wantsDigest: boolean,
-): { reading: Reading; collected?: Collected; save(): void } {
-  const checkpoint = readCheckpoint(thread);
-  const from = checkpoint && historyReaches(thread.folder, checkpoint.history) ? checkpoint : undefined;
-  if (checkpoint && !from) thread.log("the history does not match its checkpoint, and is written again");
-  let history: HistoryWriter | undefined;
-  let collected: Collected | undefined;
-  const reading = readThread(thread, {
-    from,
-    until,
-    alongside(resumed) {
-      history = openHistory(thread.folder, resumed && from ? from.history.bytes : 0);
-      if (!wantsDigest) return [history.sink];
-      collected = { collector: collectDigest(thread.settings), after: resumed && from ? [...from.ledger.latest] : [] };
-      return [history.sink, collected.collector.sink];
-    },
-  });
-  return {
-    reading,
-    ...(collected && { collected }),
-    save: () => history && writeCheckpoint(thread, reading, history.finish()),
-  };
-}
-
-function publish(
-  thread: Thread,
-  reading: Reading,
-  input: BriefingInput,
-  byHand: boolean,
-  changed: readonly string[],
-): Summary {
-  const conclusions = rank(input);
-  const summary = summarize(input, reading);
-  writeAtomic(statePath(thread.folder), renderStateFile(input, conclusions));
-  if (byHand) return summary;
-  const briefing = renderBriefing(input, thread.settings("BRIEFING_CHARS"), conclusions);
-  writePrepared(thread, { ...briefing, summary }, reading.ledger.delivery, reading.progress);
-  shareDocuments(thread, changed);
-  return summary;
 }
 
 async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: WorkOptions): Promise<WorkReport> {
@@ -127,12 +79,13 @@ async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: Wor
     writeOwner(thread);
     if (compacting && !asking) writeNotesProblem(thread, "");
   });
-  let summary = await attempt("write the state", () => publish(thread, reading, input, byHand, DOCUMENTS));
+  const publish = publisher(thread, byHand);
+  let summary = await attempt("write the state", () => publish(reading, input));
   const attempts = (await asking) ?? [];
   if (asking) {
     summary = await attempt("write the state", () => {
       const later = readThread(thread, { from: reading, until });
-      return publish(thread, later, inputOf(later), byHand, [STATE_NAME]);
+      return publish(later, inputOf(later));
     });
   }
   await Promise.race([backup, pause(BACKUP_GRACE_MS, undefined, { ref: false })]);

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { cleanData } from "../text/clean.ts";
 import { HOST_NAMES } from "./event.ts";
 
 const Count = v.pipe(v.number(), v.integer(), v.minValue(0));
@@ -25,6 +26,7 @@ export const Progress = v.object({
   sources: v.tupleWithRest([Source], Source),
   inode: v.number(),
   fingerprint: v.number(),
+  /** Not redacted until it is stored. */
   reader: v.unknown(),
   /** Records of a known type, and those that were unknown, broken or too long. */
   understood: Count,
@@ -36,6 +38,10 @@ export const Progress = v.object({
   missing: v.array(v.string()),
 });
 export type Progress = v.InferOutput<typeof Progress>;
+
+export function storable(progress: Progress): Progress {
+  return { ...progress, reader: cleanData(progress.reader) };
+}
 
 /** Whether a line is on the chain that leads to the end of its transcript. */
 export function isLive(line: number, jumps: readonly Jump[]): boolean {

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { clean, cleanData } from "../text/clean.ts";
+import { clean } from "../text/clean.ts";
 import { type Fields, fields, isFields, parseJson, string } from "../text/json.ts";
 import type { OpenFile } from "./bytes.ts";
 import { openTranscript } from "./compressed.ts";
@@ -24,6 +24,8 @@ import { sanitize } from "./sanitize.ts";
 const REWIND_WINDOW_BYTES = 2 * 1024 * 1024;
 const MAX_SOURCES = 200;
 const MAX_READINGS = 3;
+/** A rewrite moves all that follows its first change, so a few blocks show it. */
+const REWRITE_CHECK_BYTES = 64 * 1024;
 
 /** `time` is the record's own timestamp, or empty. */
 export type Sink = (event: Event, place: Place & { offset: number; time: string }, sources: readonly Source[]) => void;
@@ -208,7 +210,7 @@ function walkFile(request: WalkRequest, file: OpenFile): Progress {
     const walk: Walk = { readers, sink: request.begin(from !== undefined), progress, knownJumps, spoiled: false };
     const snapshot = readSource(walk, 0, file, end, progress.reader);
     if (!walk.spoiled)
-      return { ...progress, reader: cleanData(snapshot), fingerprint: fingerprint(file, progress.sources[0].bytes) };
+      return { ...progress, reader: snapshot, fingerprint: fingerprint(file, progress.sources[0].bytes) };
   }
 }
 
@@ -217,10 +219,10 @@ export function walkThread(request: WalkRequest): Progress {
   for (let reading = 0; reading < MAX_READINGS; reading++) {
     const file = openTranscript(request.path);
     try {
-      const before = fingerprint(file, file.size);
+      const before = fingerprint(file, file.size, REWRITE_CHECK_BYTES);
       const progress = walkFile(reading === 0 ? request : { ...request, from: undefined }, file);
       // Growth does no harm. After a rewrite, what was read is part old and part new.
-      if (fingerprint(file, file.size) === before) return progress;
+      if (fingerprint(file, file.size, REWRITE_CHECK_BYTES) === before) return progress;
     } finally {
       file.close();
     }

@@ -1,9 +1,6 @@
-// Runs vitest, passing all arguments on. On Linux it runs in a network namespace that has only loopback,
+// Runs Node with the given arguments. On Linux it runs in a network namespace that has only loopback,
 // so that no host under test can reach a real backend.
 import { spawnSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
-
-const resolve = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 /** The words that put a command in a fresh namespace. None where there is no way to. */
 function isolation() {
@@ -15,12 +12,11 @@ function isolation() {
   if (trial.status === 0) return words;
 
   console.error(`Cannot make a network namespace: ${trial.error?.message ?? trial.stderr.trim()}`);
-  console.error("Unit tests still run. End-to-end tests refuse to start unless only loopback is up.");
+  console.error("Unit tests still run. The hosts are started only where loopback alone is up.");
   return [];
 }
 
-const vitest = [resolve("../node_modules/vitest/vitest.mjs"), "run", "--config", resolve("vitest.config.mjs")];
-const [command, ...args] = [...isolation(), process.execPath, ...vitest, ...process.argv.slice(2)];
+const [command, ...args] = [...isolation(), process.execPath, ...process.argv.slice(2)];
 const { status, error } = spawnSync(command, args, { stdio: "inherit" });
 if (error) throw error;
 process.exitCode = status ?? 1;

@@ -1,4 +1,6 @@
-import type { Failure, Ledger, Run, Worker } from "../ledger/ledger.ts";
+import type { Failure, Ledger, Refusal, Run, Worker } from "../ledger/ledger.ts";
+import { NO_BRANCH } from "../ledger/names.ts";
+import { isInScratch } from "../ledger/places.ts";
 import { family } from "../ledger/shell.ts";
 import type { Section } from "../notes/sections.ts";
 import { inline, quoteOutput } from "../text/quote.ts";
@@ -53,16 +55,21 @@ function describeFailure({ what, cause, exit, times: repeats, rerun }: Failure, 
   return `${code(what)} failed${exit ? ` with exit ${exit}` : ""}${times(repeats)}${cause ? `, output ${quoteOutput(cause, 140)}` : ""}; ${since}`;
 }
 
+function describeRefusal({ text, ran }: Refusal, { sources }: BriefingInput): string {
+  return `The user refused \`${inline(text, 100)}\`${ran ? `; such a call ran later ${lineMark(ran, sources)}` : ""}`;
+}
+
 function describeWorker({ id, type, label, status, report }: Worker, withReport: boolean): string {
   const name = label && `: ${type === "shell" ? `\`${inline(label, 120)}\`` : inline(label, 90)}`;
   const said = withReport && report ? `; its report began ${quoteOutput(report, 120)}` : "";
   return `${type === "shell" ? "Background shell" : "Subagent"} ${inline(id, 60)}, ${WORKER_STATUS[status]}${name}${said}`;
 }
 
-/** The newest of each kind of command comes before the second newest of any, and a habit before a one-off. */
+/** The newest of each kind of command comes before the second newest of any, and a habit before a one-off. Scratch work is last. */
 function varied(runs: readonly Run[]): Run[] {
   const seen = new Map<string, number>();
   const ranked = runs.toReversed().map((run, age) => {
+    if (isInScratch(run.command)) return { run, rank: LATER + age };
     const kind = family(run.command);
     const earlier = seen.get(kind) ?? 0;
     seen.set(kind, earlier + 1);
@@ -71,9 +78,16 @@ function varied(runs: readonly Run[]): Run[] {
   return ranked.sort((a, b) => a.rank - b.rank).map(({ run }) => run);
 }
 
-function gitLine({ git, ledger }: BriefingInput): string[] {
-  if (!git)
-    return ledger.session.branch ? [`Git branch when last recorded: ${inline(ledger.session.branch, 200)}`] : [];
+function withoutGit({ session: { branch }, workers }: Ledger): string[] {
+  return [
+    ...(branch && branch !== NO_BRANCH ? [`Git branch when last recorded: ${inline(branch, 200)}`] : []),
+    // Their edits are in their own transcripts, and only git's dirty files would show them.
+    ...(workers.some(({ type }) => type === "agent") ? ["Any files that subagents changed are not listed."] : []),
+  ];
+}
+
+function gitLines({ git, ledger }: BriefingInput): string[] {
+  if (!git) return withoutGit(ledger);
   const { folder, branch, head, dirty } = git;
   const more = dirty.length > SHOWN_DIRTY_FILES ? ", …" : "";
   const changes =
@@ -116,11 +130,11 @@ export function factLists(input: BriefingInput): FactList[] {
       text: describeWorker(worker, false),
     })),
     listOf("TaskList Summary", 1, 0.2, tasks.filter(isOpenTask), task),
-    listOf("Constraints and Blockers", -1, 0.06, ledger.refusals.toReversed(), ({ at, text }) => ({
-      at,
-      text: `The user refused \`${inline(text, 100)}\``,
+    listOf("Constraints and Blockers", -1, 0.06, ledger.refusals.toReversed(), (refusal) => ({
+      at: refusal.at,
+      text: describeRefusal(refusal, input),
     })),
-    listOf("Editing Files", -1, 0.1, gitLine(input), said),
+    listOf("Editing Files", -1, 0.1, gitLines(input), said),
     listOf("Failed Attempts", 1, 0.08, failures.filter(isOpen).reverse(), failure),
     listOf("Recovery Notes", 1, 0.06, varied(runs.filter(({ check }) => check)), run),
     listOf("Editing Files", 1, 0.1, ledger.files.toReversed(), ({ at, path, change }) => ({

@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
 import { clean } from "../text/clean.ts";
 import { ERROR_LINE } from "../text/cues.ts";
 import { oneLine, shorten } from "../text/shorten.ts";
@@ -21,29 +20,6 @@ const SUMMARY =
 const NOT_A_CAUSE =
   /^(?:Exit code \d+|Traceback .*|Script (?:failed|error:)|FAIL|Error|\W*)$|\b0 (?:errors?|fail)|\bwarning:|^(?:[✓✔]|ok |--- PASS)/i;
 const PYTHON_ERROR = /^[\w.]+(?:Error|Exception|Interrupt)\b/;
-
-/** What test runners, compilers and linters print only when they fail. */
-const FAILED_CHECK =
-  /^(?:\[[\w:-]+\])?[ \t]*(?:(?:--- )?FAIL(?:ED|URE)?\b|not ok\b|panic:|error\[\w+\]:|error: could not compile|(?:\[\w+\] )?BUILD FAIL|make.{0,9}: \*\*\*|(?:#|ℹ) fail [1-9]|ERROR(?: task failed|: failed to (?:solve|build))|Found [1-9]\d* errors?|\S+\.go:\d+:\d+: )|^(?![ \t]*(?:[✓✔+]|ok\b)).{0,60}?(?<![\w.:#-])[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)(?:$|[,;.)]| in \d| \|)|\berror TS\d+|:\d+: error:/m;
-/** A test that passes may log these too. */
-const ERROR_REPORT = /^(?:error:|Traceback \(|npm (?:ERR!|error)|.*: command not found$|.{0,80}: No module named )/m;
-const PASSED_CHECK =
-  /^(?:\[[\w:-]+\] )?(?:ok\s|OK\b|PASS\b|test result: ok|(?:\[\w+\] )?BUILD SUCCESS|All checks passed|Success: no issues|(?:#|ℹ) fail 0)|\b[1-9]\d* (?:tests? )?(?:passed|passing)\b|\b0 failures\b/m;
-/** Runners give their verdict last, and compilers stop soon after their first errors. */
-const VERDICT_CHARS = 6000;
-
-function ending(rawOutput: string): string {
-  const end = rawOutput.slice(-VERDICT_CHARS);
-  return end.includes("\u001b") ? stripVTControlCharacters(end) : end;
-}
-
-/** What an output says of a check. `error` is one that any program might have printed. */
-export function verdictOf(rawOutput: string): "failed" | "passed" | "error" | undefined {
-  const end = ending(rawOutput);
-  if (FAILED_CHECK.test(end)) return "failed";
-  if (PASSED_CHECK.test(end)) return "passed";
-  return ERROR_REPORT.test(end) ? "error" : undefined;
-}
 
 function bestLine(lines: readonly string[]): number {
   for (const cause of CAUSES) {

@@ -1,11 +1,11 @@
-import { posix } from "node:path";
+import { isBuild, standsFor } from "./coverage.ts";
 import type { At, Failure, Ledger } from "./ledger.ts";
 import { append, take } from "./lists.ts";
-import { familyOf, parseSteps, type Step } from "./shell.ts";
+import { toolOf } from "./scope.ts";
+import { parseSteps, type Step } from "./shell.ts";
 
 const MAX_FAILURES = 60;
-/** Options that pick some of the tests. */
-const FILTER = /^-+(?:run|k|t|m|p|g|grep|filter|tests?|package|testNamePattern|Dtest|changed|lf|new-from-rev)(?:=|$)/;
+export const MAX_WHAT_CHARS = 160;
 /** Conflicts are a stage of a merge, which ends with a commit or by giving up. */
 const CONFLICT = /^(?:CONFLICT |Automatic merge failed|error: could not apply)/;
 const ENDS_MERGE = /^git (?:commit\b|\S+ --(?:continue|abort))/;
@@ -20,77 +20,42 @@ export function recordFailure(ledger: Ledger, failure: Omit<Failure, "times">, s
   ledger.turn.failed = !failure.minor;
 }
 
-interface Scope {
-  targets: string[];
-  /** Names by which tests were picked. */
-  filters: string[];
-  /** Variables and options that may be what turns the failing test on. */
-  switches: string[];
-}
+/** Whether the end of `a && b` passing suggests that `a` is mended too. It does of a build, not of a linter. */
+const isGroundwork = (command: string): boolean => parseSteps(command).at(-1)?.kind !== "check" || isBuild(command);
 
-function scopeOf({ program, folder, text }: Step): Scope {
-  const words = program.slice(familyOf(program).length).split(" ").filter(Boolean);
-  const isPath = (word: string): boolean => /^[\w.][^=]*[/.]|^\.$/.test(word);
-  const paths = words.filter(isPath);
-  const picks = words.filter((word, index) => {
-    const before = words[index - 1] ?? "";
-    if (word.startsWith("-")) return FILTER.test(word) && /=|changed|lf/.test(word);
-    return word.includes("::") || (!isPath(word) && (FILTER.test(before) || !/^-+\w/.test(before)));
-  });
-  return {
-    targets: (paths.length > 0 ? paths : ["."]).map((path) =>
-      posix.join("/", folder, path.replace(/\.\.\.$|::.*/, ""), "/"),
-    ),
-    filters: picks.flatMap((word) => word.replace(/^.*(?:=|::)/, "").match(/\w+/g) ?? []),
-    switches: text.match(/\b[A-Z_\d]+=(?:1|true)\b|(?<= )--?(?:tags|features|race|ignored)\b(?:=\S+)?/g) ?? [],
-  };
-}
+/** `unseen` is a run that hid its exit status but looked clean. */
+type CleanStatus = "passed" | "unseen";
 
-const scopes = new WeakMap<Step, Scope>();
-
-/** Whether a check that passed took in what an earlier one of its family ran. A part says nothing for the whole. */
-function covers(passed: Step, failed: Step): boolean {
-  const [now, then] = [passed, failed].map((step) => {
-    const scope = scopes.get(step) ?? scopeOf(step);
-    scopes.set(step, scope);
-    return scope;
-  }) as [Scope, Scope];
-  return (
-    then.targets.every((target) => now.targets.some((wider) => target.startsWith(wider))) &&
-    (now.filters.length === 0 || then.filters.some((name) => now.filters.some((wider) => name.includes(wider)))) &&
-    then.switches.every((name) => now.switches.includes(name))
+function settle(ledger: Ledger, failure: Failure, command: string, status: CleanStatus, at: At): void {
+  const { suspects, minor, rerun, brokenPart } = failure;
+  // A script on standard input is another script each time.
+  const same = suspects.includes(command) && !command.includes("<<");
+  if (!same && (minor || rerun?.status === "similar" || (rerun && status === "unseen"))) return;
+  const cleared = suspects.filter((suspect) =>
+    same ? suspect === command : standsFor(command, brokenPart ?? suspect),
   );
-}
-
-function isAlike(passed: Step, suspect: string): boolean {
-  const failed = parseSteps(suspect).at(-1);
-  if (!failed || familyOf(failed.program) !== familyOf(passed.program)) return false;
-  if (passed.kind === "check") return covers(passed, failed);
-  // A program such as `python3` or `curl` does something else with each first operand.
-  return passed.program.split(" ", 2).join() === failed.program.split(" ", 2).join();
+  if (cleared.length === 0) return;
+  const left = suspects.filter((suspect) => !cleared.includes(suspect));
+  if (status === "passed") {
+    failure.suspects = same || left.length > 0 ? left : suspects;
+    // Their own last result is still a failure, but no longer the state of the work.
+    if (!same) ledger.runs = ledger.runs.filter((run) => run.status !== "failed" || !cleared.includes(run.command));
+  }
+  if (left.length > 0 && (left.at(-1) === suspects.at(-1) || !left.every(isGroundwork))) return;
+  const exact = same && left.length === 0;
+  failure.rerun = { at, status: status === "passed" && !exact ? "similar" : status };
 }
 
 /** Tells earlier failures of a step that ran again. `command` is the step with its folder. */
-export function recordRerun(ledger: Ledger, step: Step, command: string, status: "passed" | "unseen", at: At): void {
+export function recordRerun(ledger: Ledger, step: Step, command: string, status: CleanStatus, at: At): void {
   if (status === "passed" && ENDS_MERGE.test(step.program))
     ledger.failures = ledger.failures.filter(({ cause }) => !CONFLICT.test(cause));
-  const kin = status === "passed" && step.kind !== "inspection" ? familyOf(step.program).split(" ").at(-1) : undefined;
-  // A script on standard input is another script each time.
-  const repeatable = !command.includes("<<");
+  // Few failures are of the same tool, and the others need not be taken apart.
+  const tool = toolOf(step);
   for (const failure of ledger.failures) {
     // A line that only looked around cannot mend one that acted.
     if (failure.rerun?.status === "passed" || (step.kind === "inspection" && !failure.minor)) continue;
-    // Of `a && b`, b passing suggests that both are mended, while a passing says nothing of b.
-    const last = failure.suspects.at(-1) ?? "";
-    if (repeatable && failure.suspects.includes(command)) {
-      if (status === "passed") failure.suspects = failure.suspects.filter((suspect) => suspect !== command);
-      if (failure.suspects.length === 0) failure.rerun = { at, status };
-      else if (last === command) failure.rerun = { at, status: status === "passed" ? "similar" : status };
-    } else if (kin && !failure.rerun && !failure.minor && last.includes(kin) && isAlike(step, last)) {
-      failure.rerun = { at, status: "similar" };
-      // Its own last result is still a failure, but no longer the state of the work.
-      take(ledger.runs, (run) => run.status === "failed" && run.command === last);
-    }
+    if (failure.suspects.some((suspect) => suspect.includes(tool))) settle(ledger, failure, command, status, at);
   }
 }
 

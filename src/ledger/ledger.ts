@@ -60,13 +60,23 @@ const Failure = v.object({
   cause: v.string(),
   exit: v.optional(v.number()),
   times: v.number(),
-  /** A slip while looking around, such as a mistyped path. */
+  /** A slip while looking around, such as a mistyped path, or a trial on other code than the project's as it stands. */
   minor: v.boolean(),
   /** The commands that may be to blame and have not passed since. */
   suspects: v.array(v.string()),
+  /** The lone suspect, cut down to the packages that did not compile. */
+  brokenPart: v.optional(v.string()),
   rerun: v.optional(v.object({ at: At, status: v.picklist(["passed", "unseen", "similar"]) })),
 });
 export type Failure = v.InferOutput<typeof Failure>;
+
+const Refusal = v.object({
+  ...Quote.entries,
+  /** Those of its commands that have not run since. */
+  withheld: v.array(v.string()),
+  ran: v.optional(At),
+});
+export type Refusal = v.InferOutput<typeof Refusal>;
 
 const Worker = v.object({
   at: At,
@@ -155,8 +165,10 @@ export const Ledger = v.object({
   /** Commits and pull requests that commands reported. */
   artifacts: v.array(Quote),
   runs: v.array(Run),
+  /** The `git stash` since which runs have been without the agent's changes. */
+  stashed: v.optional(At),
   failures: v.array(Failure),
-  refusals: v.array(Quote),
+  refusals: v.array(Refusal),
 });
 export type Ledger = v.InferOutput<typeof Ledger>;
 

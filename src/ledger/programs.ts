@@ -3,15 +3,15 @@
 /** A check builds, tests or lints. An inspection only looks around. An action is anything else. */
 export type StepKind = "check" | "inspection" | "action";
 
-/** What may stand before a program without changing whose exit status comes back. */
+/** What may stand before a program without changing whose exit status comes back, as a detached container would. */
 const WRAPPER =
-  /^(?:(?:\w+=(?:"[^"]*"|'[^']*'|\$\([^()]*\)|[^\s(]*)|env|sudo|time|nice|nohup|exec|xvfb-run|cross-env|timeout(?: -\S+)* \S+|npx(?: -\S+)*|bunx|pnpm (?:exec|dlx)|uvx|(?:uv|poetry|pipenv|pdm|pixi) run(?: --(?:with|extra|group|python) \S+| -\S+)*|bundle exec|mise exec --|(?:\S*\/)?python[\d.]* -m|docker(?:[ -]compose)? (?:exec|run)(?: -[evwup] \S+| -\S+)* \S+) +|(?:\/usr|\/usr\/local|\S*node_modules|\S*venv|(?:\.\/)?vendor)?\/\.?bin\/)/;
+  /^(?:(?:\w+=(?:"[^"]*"|'[^']*'|\$\([^()]*\)|[^\s(]*)|env|sudo|time|nice|nohup|exec|xvfb-run|cross-env|timeout(?: -\S+)* \S+|npx(?: -\S+)*|bunx|pnpm (?:exec|dlx)|uvx|(?:uv|poetry|pipenv|pdm|pixi) run(?: --(?:with|extra|group|python) \S+| -\S+)*|bundle exec|mise exec --|(?:\S*\/)?python[\d.]* -m|coverage run -m|php(?= \S*vendor\/)|docker(?:[ -]compose)? (?:exec|run)(?: -[evwup] \S+| (?!-[it]*d|--detach)-\S+)* [^-\s]\S*) +|(?:\/usr|\/usr\/local|\S*node_modules|\S*venv|(?:\.\/)?vendor)?\/\.?bin\/|(?:\.\/)?bin\/(?=rails|rake))/;
 const GIT_OPTIONS = /^git(?: -[Cc] (?:"[^"]*"|\S+)| --no-pager)+/;
 
 const CHECKS = [
-  /^(?:npm|pnpm|yarn|bun|deno|mise|just|task|rake|composer|nx|turbo|hatch)\b(?: -\S+(?: [^-\s]+)??| workspace \S+)*(?: run| task)? (?!ci\b)[\w:.-]*(?:test|build|lint|check|fmt|format|verify|e2e|spec|\bci\b)|^(?:npm run|just|task|mise run) ci\b/,
-  /^(?:go|cargo|dotnet|swift|mix|zig|dart|flutter|bazel|stack|cabal|sbt|lein|rails|terraform) (?:\+\S+ |-C \S+ )?(?:test|build|vet|check|clippy|nextest|compile|analyze|validate|fmt.* --check)\b/,
-  /^(?:\S*\/)?(?:pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|pre-commit run|vitest|jest|mocha|playwright test|(?:vue-)?tsc|eslint|biome|(?:next|vite) build|rspec|rubocop|phpunit|phpstan|golangci-lint|staticcheck|shellcheck|make|ninja|ctest|cmake|mvnw?|gradlew?|xcodebuild|bats)(?: |$)/,
+  /^(?:npm|pnpm|yarn|bun|deno|mise|just|task|rake|composer|nx|turbo|lerna|hatch)\b(?: -\S+(?: [^-\s]+)??| workspace \S+)*(?: run| task)? (?!ci\b)[\w:.-]*(?:test|build|lint|check|fmt|format|verify|tsc|jest|e2e|spec|\bci\b)|^(?:npm run|just|task|mise run) ci\b|^nx (?:run-many|affected) .*\b(?:test|build|lint)\b/,
+  /^(?:go|cargo|dotnet|swift|mix|zig|dart|flutter|bazel|stack|cabal|sbt|lein|rails|ng|terraform) (?:\+\S+ |-C \S+ )?(?:test|build|vet|check|clippy|nextest|compile|analyze|validate|fmt.* --check)\b/,
+  /^(?:\S*\/)?(?:pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|pre-commit run|vitest|jest|mocha|playwright test|(?:vue-)?tsc|eslint|biome|(?:next|vite) build|rspec|rubocop|phpunit|pest|phpstan|psalm|phpcs|gotestsum|msbuild|golangci-lint|staticcheck|shellcheck|make|ninja|ctest|cmake|mvnw?(?:\.cmd)?|gradlew?(?:\.bat)?|xcodebuild|bats)(?: |$)/,
   /^(?:node|tsx) (?:\S+ )*--test\b|^docker(?:[ -]compose| buildx)? build\b|^(?:black|prettier) .*--check\b|^\S+ (?:manage\.py|artisan) test\b/,
   /^(?:(?:ba)?sh |node |python[\d.]* )?(?:[\w./-]*[/_-])?(?:tests?|build|lint|check)(?:[_-]\w+)*\.(?:sh|py|[cm]?js)\b/,
 ];
@@ -22,9 +22,19 @@ const INSPECTION =
 
 const ASKS_FOR_HELP = / --(?:help|version)\b|^\S+ (?:help|version)\b/;
 
-/** Programs whose exit status of 1 is an answer: nothing found, or a difference. */
-const ANSWERS_WITH_ONE =
-  /^(?:[efz]?grep|rg|ag|ack|findstr|diff|cmp|test|\[+|which|type|command -v|pgrep|pkill|lsof|git (?:diff(?:-\w+)?|grep|check-ignore|merge-base|config|show-ref|rev-parse))(?: |$)/;
+/** Exit statuses that are a program's answer: nothing found, a difference, or that it has read enough. */
+const ANSWERS = new Map([
+  [
+    1,
+    /^(?:[efz]?grep|rg|ag|ack|findstr|diff|cmp|test|\[+|which|type|command -v|pgrep|pkill|lsof|git (?:diff(?:-\w+)?|grep|check-ignore|merge-base|config|show-ref|rev-parse)|tmux has(?:-session)?|p?npm outdated|pip3? show)(?: |$)/,
+  ],
+  [3, /^systemctl (?:--user )?(?:is-active|status)\b/],
+  [123, /^xargs (?:-\S+ (?:\d+ |\{\} )?)*(?:[efz]?grep|rg)\b/],
+  [141, /^head\b/],
+]);
+
+/** Steps that only set the scene for others. */
+const SETTING = /^(?:cd|echo|export|set|source|sleep|true|\.)(?: |$)|^\w+=/;
 
 /** A command from its program on. */
 export function programOf(command: string): string {
@@ -39,4 +49,6 @@ export function kindOf(program: string): StepKind {
   return CHECKS.some((check) => check.test(program)) ? "check" : "action";
 }
 
-export const answersWithOne = (program: string): boolean => ANSWERS_WITH_ONE.test(program);
+export const answersWith = (program: string, exit: number): boolean => ANSWERS.get(exit)?.test(program) ?? false;
+
+export const setsScene = (program: string): boolean => SETTING.test(program);

@@ -29,8 +29,13 @@ const CLOSING_REDIRECTS = /(?: (?:\d?>&\d|[\d&]?>>? ?(?:[^ "'>]+|"[^">]*"|'[^'>]
 const KEYWORDS = /^(?:(?:[{!]|do|then|else|elif|if|while|until)(?: |$))+/;
 const OPENS_BLOCK = /^(?:(?:do|then|else) )?(?:\{|if|while|until|for|case|select)(?: |$)|\) ?\{(?: |$)/;
 const CLOSES_BLOCK = /^(?:\}|fi|done|esac)(?: |$)/;
-const CHANGES_FOLDER = /^(?:cd|pushd) (?:"([^"]+)"|'([^']+)'|(\S+))$/;
+const CHANGES_FOLDER = /^(?:cd|pushd|popd|Set-Location)(?: -[-PL])?(?: |$)/;
+const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
 const INNER_SHELL = /^\s*(?:ba|z)?sh -l?c (?:'([^']*)'|"([^"\\]*)")\s*$/;
+const PIPEFAIL = /^set [-+].*pipefail/;
+const ERREXIT = /^set [-+](?:[a-z]*e|o errexit)/;
+const ECHOES_EXIT = /^echo ["']?([^"'$]*)\$\?/;
+const ECHOES_FIRST_EXIT = /^echo ["']?([^"'$]*)\$\{PIPESTATUS\[0\]\}/;
 const MAX_COMMAND_CHARS = 20_000;
 const MAX_REMEMBERED = 200;
 const MAX_REMEMBERED_CHARS = 500;
@@ -51,10 +56,25 @@ function withoutHeredocs(command: string): string {
   return lines.join("\n");
 }
 
+export const wordsOf = (text: string): string[] => text.match(WORD) ?? [];
+export const unquoted = (word: string): string => word.replace(/["']/g, "");
+
 interface Scope {
   folder: string;
+  /** The folders that it has left, for `cd -` and `popd`. */
+  left: string[];
   /** Open loops and branches. */
   blocks: number;
+}
+
+function changeFolder(scope: Scope, program: string): void {
+  const target = unquoted(program.replace(CHANGES_FOLDER, ""))
+    .replaceAll("\\ ", " ")
+    .replace(/^\$\{?HOME\b\}?/, "~");
+  const { folder, left } = scope;
+  if (target === "-" || program === "popd") scope.folder = left.pop() ?? "$OLDPWD";
+  else scope.folder = /^(?:[/~$`]|$)/.test(target) ? target || "~" : posix.join(folder, target);
+  if (program !== "popd") left.push(folder);
 }
 
 function toStep(typed: string, next: string, scope: Scope, earlier: Step | undefined): Step {
@@ -66,15 +86,14 @@ function toStep(typed: string, next: string, scope: Scope, earlier: Step | undef
   const redirects = (bare.includes(">") && CLOSING_REDIRECTS.exec(bare)?.[0]) || "";
   const text = bare.slice(0, bare.length - redirects.length);
   const program = programOf(text);
-  const target = CHANGES_FOLDER.exec(program)?.slice(1).join("");
-  if (target) scope.folder = /^[/~$]/.test(target) ? target : posix.join(scope.folder, target);
+  if (CHANGES_FOLDER.test(program)) changeFolder(scope, program);
   const decides = !conditional && !spaced.startsWith("! ");
   return { text, redirects, program, kind: kindOf(program), folder: scope.folder, next, conditional, decides };
 }
 
 function splitSteps(command: string): Step[] {
   const steps: Step[] = [];
-  const scope: Scope = { folder: "", blocks: 0 };
+  const scope: Scope = { folder: "", left: [], blocks: 0 };
   const subshells: { first: number; folder: string }[] = [];
   /** The steps of a subshell that has just closed. The operator after it is theirs. */
   let closed: Step[] = [];
@@ -110,22 +129,20 @@ function splitSteps(command: string): Step[] {
 
 /** From the last step back, works out whose failure would have reached the end of the line. */
 function markDeciding(steps: readonly Step[]): void {
-  const setAt = (option: RegExp): number => {
-    const index = steps.findIndex(({ text }) => text.startsWith("set -") && option.test(text));
-    return index < 0 ? steps.length : index;
-  };
-  const [pipefail, errexit] = [setAt(/^set -.*pipefail/), setAt(/^set (?:-[a-z]*e|-o errexit)/)];
+  const settings = steps.filter(({ text }) => text.startsWith("set "));
+  const isOn = (option: RegExp, index: number): boolean =>
+    settings.findLast((step) => steps.indexOf(step) < index && option.test(step.text))?.text[4] === "-";
   let pipeline = true;
   let list = true;
   for (let index = steps.length - 1; index >= 0; index--) {
     const step = steps[index] as Step;
     const after = steps[index + 1];
-    if (step.next === "|") step.decides &&= pipeline && index > pipefail;
+    if (step.next === "|") step.decides &&= pipeline && isOn(PIPEFAIL, index);
     else {
       // `set -e` acts only on the last command of an `&&` list.
       if (step.next !== "&&") list = step.next === "||" ? /^exit(?! 0)\b/.test(after?.text ?? "") : !after;
       if (step.next === "&") list = false;
-      pipeline = list || (step.next === ";" && index > errexit);
+      pipeline = list || (step.next === ";" && isOn(ERREXIT, index));
       step.decides &&= pipeline;
     }
   }
@@ -145,14 +162,22 @@ export function parseSteps(command: string): readonly Step[] {
   return steps;
 }
 
+/** A step and those that its output is piped through. */
+export function pipelineFrom(steps: readonly Step[], step: Step): Step[] {
+  const rest = steps.slice(steps.indexOf(step));
+  return rest.slice(0, rest.findIndex(({ next }) => next !== "|") + 1 || undefined);
+}
+
 /** The exit status of a step that the next one printed, as in `npm test; echo "exit=$?"`. */
 export function echoedExit(steps: readonly Step[], step: Step, output: string): number | undefined {
   const index = steps.indexOf(step);
-  const echo = step.next === ";" && !step.conditional ? steps[index + 1]?.text : undefined;
-  const label = /^echo ["']?([^"'$]*)\$\?/.exec(echo ?? "")?.[1]?.trim();
+  const piped = pipelineFrom(steps, step);
+  const echo = piped.at(-1)?.next === ";" && !step.conditional ? steps[index + piped.length]?.text : undefined;
+  const label = (piped.length > 1 ? ECHOES_FIRST_EXIT : ECHOES_EXIT).exec(echo ?? "")?.[1]?.trim();
   // After `a && b` it may be the status of either, and one label used twice cannot be told apart.
   const before = steps[index - 1];
   if (!label || (before?.next === "&&" && before.kind !== "inspection")) return undefined;
+  if (piped.length > 1 && before?.next === "|") return undefined;
   const [, printed, again] = output.split(label);
   const status = again === undefined ? /^ ?(\d+)/.exec(printed ?? "")?.[1] : undefined;
   return status === undefined ? undefined : Number(status);

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { FileChange } from "../transcript/event.ts";
 import type { At, Ledger } from "./ledger.ts";
 import { append, take } from "./lists.ts";
-import type { Step } from "./shell.ts";
+import { type Step, unquoted, wordsOf } from "./shell.ts";
 
 /** With no task left open, a plan that this many requests have followed is history. */
 export const REQUESTS_TO_LAPSE = 3;
@@ -11,7 +11,9 @@ export const REQUESTS_TO_LAPSE = 3;
 const WRITES_CONTENT = /^(?:cat|echo|printf|sed|awk|jq|head|tail) /;
 const CHANGES_FILES =
   /^(?:(?:sed|perl) (?:(?:[^\s"']+|'[^']*'|"[^"]*") )*(?:-[nprsEw0]*i|--in-place)|tee |(?:git )?(?:rm|mv) )/;
-const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
+/** Commands whose paths are a container's or another repository's, or that leave the files as they are. */
+const SPARES_PROJECT = /^(?:sudo )?docker\b|^git -C |^git (?:rm|mv) (?:\S+ )*(?:--cached|--dry-run|-r?n)\b/;
+const FILE_TROUBLE = /No such file|Permission denied|Read-only file system|not permitted/i;
 /** A path that the shell does not expand. */
 const LITERAL_PATH = /^[^-~$*?{`<>&][^$*?{`<>]*$/;
 
@@ -26,8 +28,6 @@ export function foldFile(ledger: Ledger, path: string, change: FileChange, at: A
   plan.requests = 0;
 }
 
-const unquoted = (word: string): string => word.replace(/["']/g, "");
-
 /** The files that `sed -i` or `perl -i` was given: what is left after the options and the script. */
 function editedInPlace(words: readonly string[]): string[] {
   const isScriptOption = (word = ""): boolean => /^-[a-zA-Z]*[ef]$/.test(word);
@@ -35,10 +35,10 @@ function editedInPlace(words: readonly string[]): string[] {
   return words.some((word) => isScriptOption(word)) ? operands : operands.slice(1);
 }
 
-function changesOf({ program, redirects }: Step): [path: string, change: FileChange][] {
+function changesOf({ program, redirects, text }: Step): [path: string, change: FileChange][] {
   const redirected = WRITES_CONTENT.test(program) && (redirects !== "" || program.includes("<<"));
-  if (!redirected && !CHANGES_FILES.test(program)) return [];
-  const typed = `${program}${redirects}`.match(WORD) ?? [];
+  if ((!redirected && !CHANGES_FILES.test(program)) || SPARES_PROJECT.test(text)) return [];
+  const typed = wordsOf(`${program}${redirects}`);
   const as = (change: FileChange, paths: string[]): [string, FileChange][] => paths.map((path) => [path, change]);
   if (!CHANGES_FILES.test(program)) {
     const index = typed.findLastIndex((word) => word.startsWith(">"));
@@ -47,7 +47,7 @@ function changesOf({ program, redirects }: Step): [path: string, change: FileCha
   const end = typed.findIndex((word) => /^[\d&]?[<>]/.test(word));
   const [name, ...words] = typed.slice(typed[0] === "git" ? 1 : 0, end < 0 ? undefined : end).map(unquoted);
   const operands = words.filter((word) => !word.startsWith("-"));
-  if (name === "rm") return words.includes("--cached") ? [] : as("deleted", operands);
+  if (name === "rm") return as("deleted", operands);
   if (name === "tee")
     return as(
       "edited",
@@ -59,11 +59,15 @@ function changesOf({ program, redirects }: Step): [path: string, change: FileCha
   return [...as("deleted", operands.slice(0, -1)), ...as("edited", renamed ? operands.slice(1) : [])];
 }
 
+const complainsOf = (output: string, path: string): boolean =>
+  FILE_TROUBLE.test(output) && output.split("\n").some((line) => line.includes(path) && FILE_TROUBLE.test(line));
+
 /** Files of the project that a command changed, where its words name them. */
-export function foldWrites(ledger: Ledger, step: Step, at: At): void {
+export function foldWrites(ledger: Ledger, step: Step, output: string, at: At): void {
   const { cwd } = ledger.session;
   for (const [typed, change] of changesOf(step)) {
-    if (!LITERAL_PATH.test(typed) || /[~$]/.test(step.folder) || !cwd.startsWith("/")) continue;
+    if (!LITERAL_PATH.test(typed) || /[~$`]/.test(step.folder) || !cwd.startsWith("/")) continue;
+    if (!step.decides && complainsOf(output, typed)) continue;
     const path = posix.resolve(cwd, step.folder, typed);
     if (change !== "deleted" && path.startsWith(`${cwd}/`)) foldFile(ledger, path, change, at);
     if (change !== "deleted") continue;

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { causeOf } from "../../src/ledger/cause.ts";
+import { afterCommands } from "../support/commands.mjs";
 import { missEdit } from "../support/jobs.mjs";
 import { read, sandboxes } from "../support/reading.mjs";
 import { HOSTS } from "../support/sandbox.mjs";
@@ -9,17 +10,7 @@ const FAILS = "FAIL src/a.test.ts\nAssertionError: expected 1 to be 2\nTests  1 
 const PASSES = "Tests  5 passed";
 
 describe.each(HOSTS)("commands on %s", (host) => {
-  /** Each run is [command, output, exit]. */
-  function after(...runs) {
-    const transcript = open().transcript(host).user("Go.");
-    for (const run of runs) transcript.shell(...run);
-    const { ledger } = read(transcript);
-    return {
-      ledger,
-      checks: Object.fromEntries(ledger.runs.filter(({ check }) => check).map((run) => [run.command, run.status])),
-      failures: ledger.failures.map(({ rerun, minor }) => rerun?.status ?? (minor ? "minor" : "open")),
-    };
-  }
+  const after = (...runs) => afterCommands(open().transcript(host), runs);
 
   test.each([
     "npm test",
@@ -34,6 +25,11 @@ describe.each(HOSTS)("commands on %s", (host) => {
     "python manage.py test",
     "CI=1 timeout 60 pnpm --filter web test",
     "./scripts/run_tests.sh",
+    "coverage run -m pytest",
+    "bin/rails test",
+    "php vendor/bin/pest",
+    "pnpm tsc --noEmit",
+    "npx nx affected -t test",
   ])("`%s` is a check, with its last result", (command) => {
     expect(after([command, "", 2]).checks).toEqual({ [command]: "failed" });
     expect(after([command, "", 2], [`${command} 2>&1`])).toMatchObject({
@@ -57,6 +53,8 @@ describe.each(HOSTS)("commands on %s", (host) => {
     ["npm test && echo yes || echo no", "unseen"],
     ["npm test &", "unseen"],
     ["! npm test", "unseen"],
+    ["set -e; ls; set +e; npm test; ls", "unseen"],
+    ["set -o pipefail; set +o pipefail; npm test | tail", "unseen"],
     ["true || npm test", "unseen"],
     ["(npm test && echo fine) 2>&1 | tail", "unseen"],
     ["set -e; npm test && echo fine; ls", "unseen"],
@@ -72,6 +70,8 @@ describe.each(HOSTS)("commands on %s", (host) => {
     "echo 'a; npm test'",
     "ls # then; npm test",
     "npm ci",
+    "docker run -d app pytest",
+    "docker compose exec --detach api npm test",
     "pytest --version",
   ])("%j runs no check", (line) => {
     expect(after([line]).checks).toEqual({});
@@ -92,6 +92,21 @@ describe.each(HOSTS)("commands on %s", (host) => {
     ["node --test | tail", "# pass 2\n# fail 1"],
     ["pytest 2>&1 | tail", "bash: pytest: command not found"],
     ['npm test > log; echo "exit=$?"', "exit=1"],
+    [`npm test | tail; echo "exit=$\{PIPESTATUS[0]}"`, "exit=1"],
+    ["dotnet test | tail", "Failed!  - Failed:     2, Passed:    10, Skipped:     0, Total:    12"],
+    ["dotnet build | tail", "A.cs(3,1): error CS1002: ; expected"],
+    ["phpunit | tail", "FAILURES!\nTests: 12, Assertions: 30, Failures: 2."],
+    ["pest | tail", "  Tests:    1 failed (3 assertions)"],
+    ["mvn test | tail", "Tests run: 5, Failures: 0, Errors: 1, Skipped: 0"],
+    ["rspec | tail", "12 examples, 2 failures"],
+    ["rubocop | tail", "9 files inspected, 3 offenses detected"],
+    ["flake8 | tail", "a.py:1:80: E501 line too long"],
+    ["black --check . | tail", "2 files would be reformatted, 3 files would be left unchanged."],
+    ["pre-commit run -a | tail", "ruff.........Passed\nmypy.........Failed"],
+    ["ctest | tail", "80% tests passed, 2 tests failed out of 10"],
+    ["bun test | tail", " 3 pass\n 2 fail"],
+    ["turbo run test | tail", "api:test: 5 passed\n ERROR  run failed: command  exited (1)"],
+    ["pnpm -r test | tail", "5 passed\n\u2009ELIFECYCLE\u2009 Test failed. See above for more details."],
   ])("`%s` fails by its output", (line, output) => {
     const { checks, failures } = after([line, output]);
     expect([Object.values(checks), failures]).toEqual([["failed"], ["open"]]);
@@ -101,6 +116,11 @@ describe.each(HOSTS)("commands on %s", (host) => {
     "✓ reports 2 errors\nTests  5 passed",
     "error: connection refused (expected)\n5 passed in 0.1s",
     "test result: ok. 5 passed; 0 failed",
+    "Found 3 errors (3 fixed, 0 remaining).",
+    "Tests run: 5, Failures: 0, Errors: 0, Skipped: 1",
+    "Passed!  - Failed:     0, Passed:    10",
+    "Build succeeded.\n    0 Error(s)",
+    "9 files inspected, 3 offenses detected, 3 offenses corrected",
   ])("a passing run that prints %j is no failure", (output) => {
     expect(after(["npm test | tail", output])).toMatchObject({ checks: { "npm test": "unseen" }, failures: [] });
   });
@@ -122,15 +142,25 @@ describe.each(HOSTS)("commands on %s", (host) => {
     ["git -c color.ui=never diff --exit-code", "+ throw new Error('failed')"],
     ["ps aux | grep vite", ""],
     ["npm test && grep x out.txt", PASSES],
+    ["tmux has-session -t a", "can't find session: a"],
+    ["npm outdated", "Package Current Wanted"],
   ])("exit 1 of `%s` is an answer", (line, output) => {
     expect(after([line, output, 1]).failures).toEqual([]);
+  });
+
+  test.each([
+    ["git ls-files | xargs grep -n x", 123],
+    ["systemctl is-active nginx", 3],
+    ["set -o pipefail; git log | head -3", 141],
+  ])("`%s` answers with exit %i", (line, exit) => {
+    expect(after([line, "", exit]).failures).toEqual([]);
   });
 
   test.each([
     ["pytest tests/a.py::test_x", "pytest", "similar"],
     ["pytest tests/a.py -x", "python -m pytest tests/ -q", "similar"],
     ["go test ./a -run TestX", "go test ./...", "similar"],
-    ["npm run build && npm test", "npm test", "similar"],
+    ["npm run build && npm test", "npm test", "passed"],
     ["git commit -m x && git push", "git push", "similar"],
     ["npm test", "npm test | tail", "unseen"],
     ["npm test", 'npm test; echo "rc=$?"', "passed"],
@@ -170,6 +200,9 @@ describe.each(HOSTS)("commands on %s", (host) => {
     ["cat <<EOF >a.txt\nx\nEOF", ["a.txt"]],
     ["echo x >> .gitignore", [".gitignore"]],
     ["echo x | tee -a a.txt > /dev/null", ["a.txt"]],
+    ["docker exec api sed -i s/a/b/ a.py; git -C ../other rm a.py; git rm -n b.py; git rm --cached c.py", []],
+    ["cd src; cd -; pushd lib; popd; echo x > a.txt", ["a.txt"]],
+    ["cd $(mktemp -d) && echo x > a.txt; cd && echo x > b.txt", []],
     ["git mv a.rs b.rs", ["b.rs", "a.rs (deleted)"]],
     ["sed -n 's/ -i /b/p' a.py; echo 'a > b'; cat a 2>/dev/null; echo x >&2", []],
     ['npm test > out.txt; echo x > /tmp/x; echo x > "$F"; sed -i s/a/b/ *.py; rm -rf dist', []],
@@ -181,6 +214,12 @@ describe.each(HOSTS)("commands on %s", (host) => {
     const transcript = open().transcript(host).user("Go.");
     transcript.edit(`${transcript.cwd}/old/a.ts`).shell("sed -i s/a/b/ b.ts", "sed: no b.ts", 2).shell("rm -r old");
     expect(read(transcript).facts("Editing Files")).toEqual(["old/a.ts (deleted)"]);
+  });
+
+  test("a write that hid its exit status changes no file that it complained of", () => {
+    const transcript = open().transcript(host).user("Go.");
+    transcript.shell("sed -i s/a/b/ a.ts b.ts; ls", "sed: can't read b.ts: No such file or directory");
+    expect(read(transcript).facts("Editing Files")).toEqual(["a.ts"]);
   });
 
   test("an edit that missed is forgotten once the file is edited", () => {

@@ -213,7 +213,7 @@ export function readResult(context: Context, block: Fields, record: Fields): voi
       if (record.toolDenialKind || BLOCKED.test(rawOutput)) done("failed", unrun(call));
       else done("failed", placed, exit === undefined ? undefined : Number(exit));
     } else {
-      done("refused");
+      done("refused", placed);
       if (call.name === "ExitPlanMode") emit({ kind: "plan", status: "rejected", path: "", text: "" });
       if (words) emit({ kind: "user", via: "refusal", text: words, about: `${call.name} ${call.subject}` });
     }

@@ -1,0 +1,84 @@
+import { pathsOf, type Scope, scopeOf } from "./scope.ts";
+
+/** By "tool goal", the goals that must have worked on the way to it. */
+const INCLUDED_GOALS = new Map([
+  ["go test", ["build"]],
+  ["go vet", ["build"]],
+  ["cargo test", ["build", "check"]],
+  ["cargo build", ["check"]],
+  ["cargo clippy", ["check"]],
+  ["swift test", ["build"]],
+  ["mvn test", ["compile"]],
+  ["mvn package", ["compile", "test"]],
+  ["mvn verify", ["compile", "test", "package"]],
+  ["mvn install", ["compile", "test", "package", "verify"]],
+  ["gradle check", ["test"]],
+  ["gradle build", ["test", "check", "assemble"]],
+]);
+/** Without one of these, the tool runs in the current package only, and not in all. */
+const PICKS_PACKAGE = /^(?:npm (?:-w|--workspace)|pnpm (?:-F|--filter)|yarn workspace|cargo (?:-p|--package)|nx )$/;
+const ALL_PACKAGES = /^-+(?:workspaces?|ws|r|recursive|all)$/;
+/** These pick every test whose name holds the text. Other options want the whole name. */
+const PICKS_BY_PART = /^cargo $| -+(?:run|k|t|grep|testNamePattern)$/;
+const NEGATION = /\bnot\b|[!^]/;
+/** Actions whose operands are a message or a script, worded anew each time. */
+const WORDED_ANEW = /(?:^|&& )(?:git commit|(?:gh|glab) \w+ create|(?:python[\d.]*|node|ruby) (?:-[ce]?|<<\S*))(?= |$)/;
+/** What git asks for when a bare `git push` fails on a new branch. */
+const SETS_UPSTREAM = /\bgit push (?:-u|--set-upstream) /;
+
+const within = (some: readonly string[], all: readonly string[]): boolean => some.every((item) => all.includes(item));
+const same = (a: readonly string[], b: readonly string[]): boolean => within(a, b) && within(b, a);
+
+export const isBuild = (command: string): boolean => /\b(?:build|compile|cmake|make$)\b/.test(command);
+
+function coversGoals(now: Scope, then: Scope): boolean {
+  const reached = now.goals.flatMap((goal) => [goal, ...(INCLUDED_GOALS.get(`${now.tool} ${goal}`) ?? [])]);
+  const wanted = then.goals.filter((goal) => goal !== "clean" || then.goals.length === 1);
+  return wanted.length > 0 ? within(wanted, reached) : reached.length === 0;
+}
+
+function coversPaths(now: Scope, then: Scope): boolean {
+  // What a tool does when given no path depends on where it runs.
+  if (now.paths.length === 0 && (now.folder !== then.folder || (now.unsure && then.paths.length > 0))) return false;
+  if (then.paths.length === 0 && now.folder !== then.folder) return false;
+  const holds = (wider: string, path: string): boolean =>
+    wider.endsWith("/") ? path.startsWith(wider) : path === wider;
+  return pathsOf(then).every((path) => pathsOf(now).some((wider) => holds(wider, path)));
+}
+
+function coversPicks(now: Scope, then: Scope): boolean {
+  // All is compiled, whichever tests then run.
+  const onlyBuilt = !within(then.goals, now.goals) && /^(?:go|cargo|swift)$/.test(now.tool);
+  return [...now.picks.keys(), ...then.picks.keys()].every((option) => {
+    const [wide, narrow, key] = [now.picks.get(option), then.picks.get(option), `${now.tool} ${option}`];
+    if (!wide) return !PICKS_PACKAGE.test(key) || now.extras.some((extra) => ALL_PACKAGES.test(extra));
+    const byPart = PICKS_BY_PART.test(key);
+    const isPicked = (name: string): boolean =>
+      wide.some((part) => name === part || (byPart && !NEGATION.test(name) && name.includes(part)));
+    return (byPart && onlyBuilt) || (narrow?.every(isPicked) ?? false);
+  });
+}
+
+function repeatsAction(passed: string, failed: string, now: Scope, then: Scope): boolean {
+  if (now.folder !== then.folder) return false;
+  const worded = WORDED_ANEW.exec(failed)?.[0];
+  if (worded) return WORDED_ANEW.exec(passed)?.[0] === worded;
+  const bare = failed.endsWith("git push") && SETS_UPSTREAM.test(passed);
+  const target = ({ goals, picks }: Scope): string => JSON.stringify([goals, ...picks]);
+  return same(now.settings, then.settings) && (bare || target(now) === target(then));
+}
+
+/** Whether a command that passed did all that another had failed to do. A part says nothing for the whole. */
+export function standsFor(passed: string, failed: string): boolean {
+  const [now, then] = [scopeOf(passed), scopeOf(failed)];
+  if (!now || !then || now.tool !== then.tool || now.isCheck !== then.isCheck) return false;
+  if (!within(now.skips, then.skips)) return false;
+  if (!now.isCheck) return repeatsAction(passed, failed, now, then);
+  return (
+    same(now.settings, then.settings) &&
+    within(then.extras, now.extras) &&
+    coversGoals(now, then) &&
+    coversPaths(now, then) &&
+    coversPicks(now, then)
+  );
+}

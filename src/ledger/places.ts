@@ -1,0 +1,50 @@
+import { posix } from "node:path";
+import type { At, Ledger } from "./ledger.ts";
+import type { Step } from "./shell.ts";
+
+/** Where a step ran: in which folder, and whether on the agent's own changes. */
+
+export const MAX_COMMAND_CHARS = 2000;
+/** A command in a temporary folder, or in one that only the shell knows and whose name does not suggest the project. */
+const IN_SCRATCH =
+  /^cd "?(?:(?:\/private)?\/(?:tmp|var\/folders)\b|\$(?!\(git rev-parse|\S*(?:PWD|ROOT|PROJECT|REPO)))/;
+const STASHES = /^git stash(?:$| -| push\b| save\b)/;
+const UNSTASHES = /^git stash (?:pop|apply|branch|drop|clear)\b/;
+const CHECKS_OUT = /^git (?:checkout|switch) (?!-[bBcC] |-- )/;
+
+/** A step's folder as seen from the project's, which is ".". */
+export function folderOf({ session }: Ledger, { folder }: Step): string {
+  if (!folder) return ".";
+  const inProject = session.cwd && `${folder}/`.startsWith(`${session.cwd}/`);
+  const path = posix.normalize(inProject ? `.${folder.slice(session.cwd.length)}/` : `${folder}/`).slice(0, -1) || "/";
+  return path.startsWith("~/") && session.cwd.endsWith(path.slice(1)) ? "." : path;
+}
+
+/** A step as it could be run again from the project's folder. `npm test` is another command in another folder. */
+export function commandOf(ledger: Ledger, step: Step): string {
+  const path = folderOf(ledger, step);
+  const placed = path === "." ? step.text : `cd ${path.includes(" ") ? `"${path}"` : path} && ${step.text}`;
+  return placed.slice(0, MAX_COMMAND_CHARS);
+}
+
+export const isInScratch = (command: string): boolean => IN_SCRATCH.test(command);
+
+/**
+ * Follows `git stash` through a line, and returns the checks that ran without the agent's changes: while they were
+ * stashed, or on a visit to another revision. That is how agents learn whether a failure is their own.
+ */
+export function trackBaseline(ledger: Ledger, steps: readonly Step[], at: At): Step[] {
+  // A stash that is never taken up again was a way to discard. The work goes on with the next edit or request.
+  const wentOn = Math.max(ledger.files.at(-1)?.at.seq ?? 0, ledger.request?.at.seq ?? 0);
+  if (ledger.stashed && ledger.stashed.seq < wentOn) ledger.stashed = undefined;
+  const checksOut = ({ program }: Step): boolean => CHECKS_OUT.test(program);
+  const baseline: Step[] = [];
+  for (const [index, step] of steps.entries()) {
+    if (step.kind === "action" && STASHES.test(step.program)) ledger.stashed = at;
+    else if (ledger.stashed && UNSTASHES.test(step.program)) ledger.stashed = undefined;
+    if (step.kind !== "check") continue;
+    const visiting = steps.slice(0, index).some(checksOut) && steps.slice(index).some(checksOut);
+    if (ledger.stashed || visiting) baseline.push(step);
+  }
+  return baseline;
+}

@@ -1,0 +1,19 @@
+import type { At, Ledger, RunStatus } from "./ledger.ts";
+import { append, take } from "./lists.ts";
+import { commandOf } from "./places.ts";
+import type { Step } from "./shell.ts";
+
+const MAX_RUNS = 150;
+/** A longer command is a script written for the moment, and could only be shown cut. */
+export const MAX_RUN_CHARS = 260;
+
+/** `since` is the line of the call. A long command may tell of one run in several results. */
+export function recordRun(ledger: Ledger, step: Step, status: RunStatus, at: At, since: number): void {
+  if (step.text.length > MAX_RUN_CHARS || step.text.includes("<<")) return;
+  const command = commandOf(ledger, step);
+  const earlier = take(ledger.runs, (run) => run.command === command);
+  const sameRun = earlier?.at.file === at.file && earlier.at.line > since;
+  const times = (earlier?.times ?? 0) + (sameRun ? 0 : 1);
+  const run = { at, command, check: step.kind === "check", status, times };
+  append(ledger.runs, run, MAX_RUNS, (other) => other.times === 1 && !other.check);
+}

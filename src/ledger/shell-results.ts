@@ -1,0 +1,123 @@
+import { oneLine, shorten } from "../text/shorten.ts";
+import type { Event } from "../transcript/event.ts";
+import { type Blame, blame, brokenPartOf, isAnswer } from "./blame.ts";
+import { causeOf } from "./cause.ts";
+import { MAX_WHAT_CHARS, recordFailure, recordRerun } from "./failures.ts";
+import type { At, Failure, Ledger } from "./ledger.ts";
+import { foldArtifact, foldBranch } from "./names.ts";
+import { foldPanes } from "./panes.ts";
+import { commandOf, isInScratch, MAX_COMMAND_CHARS, trackBaseline } from "./places.ts";
+import { setsScene } from "./programs.ts";
+import { liftRefusals, refusableOf } from "./refusals.ts";
+import { recordRun } from "./runs.ts";
+import { echoedExit, familyOf, parseSteps, type Step } from "./shell.ts";
+import { ranSilently, verdictOf, wouldShowFailure } from "./verdict.ts";
+import { foldWrites } from "./writes.ts";
+
+export type Result = Extract<Event, { kind: "result" }>;
+
+/** What a result says of the steps of its line. */
+interface Reading {
+  failed: boolean;
+  blamed: Blame | undefined;
+  passed(step: Step): boolean;
+  /** Of a check whose exit status was hidden. */
+  looksClean(step: Step): boolean;
+}
+
+function readResult({ outcome, exit, rawOutput }: Result, steps: readonly Step[], checks: readonly Step[]): Reading {
+  const deciding = outcome === "unknown" ? [] : steps.filter(({ decides }) => decides);
+  const echoed = new Map(checks.map((step) => [step, echoedExit(steps, step, rawOutput)]));
+  const hidden = checks.filter((step) => !deciding.includes(step) && echoed.get(step) === undefined);
+  const verdict = outcome === "failed" || hidden.length > 0 ? verdictOf(rawOutput) : undefined;
+  const failed = outcome === "failed" && !isAnswer(deciding, exit ?? 0, rawOutput, verdict);
+  const confessed = checks.filter((step) => echoed.get(step));
+  const blamed =
+    confessed.length > 0 ? { suspects: confessed, certain: true } : blame(deciding, hidden, failed, verdict, rawOutput);
+  return {
+    failed,
+    blamed,
+    passed: (step) => (outcome === "ok" && step.decides) || echoed.get(step) === 0,
+    // With no exit status the output may not have been recorded, so its silence says nothing.
+    looksClean: (step) =>
+      !blamed &&
+      (verdict === "passed" || (exit !== undefined && ranSilently(steps, step, rawOutput))) &&
+      wouldShowFailure(steps, step, rawOutput),
+  };
+}
+
+/** An agent that runs a check again has stopped waiting for the earlier run, whose end may never be recorded. */
+function lapseAbandoned({ workers }: Ledger, checks: readonly Step[], since: number): void {
+  for (const worker of checks.length > 0 ? workers : []) {
+    if (!worker.lapses || worker.status !== "running" || worker.at.line > since) continue;
+    if (checks.some(({ program }) => worker.label.includes(familyOf(program)))) worker.status = "unknown";
+  }
+}
+
+function failureOf(
+  ledger: Ledger,
+  { call, rawOutput }: Result,
+  blamed: Blame,
+  baseline: readonly Step[],
+): Omit<Failure, "at" | "times"> {
+  const steps = parseSteps(call.subject);
+  const line = call.subject.slice(0, MAX_COMMAND_CHARS);
+  // The end of a pipeline, such as `head`, does not stand for the line. A lone command does.
+  const lone = steps.filter(({ program }) => !setsScene(program));
+  const suspects = blamed.suspects.length === 0 && lone.length === 1 ? lone : blamed.suspects;
+  const commands = [...new Set(suspects.map((step) => commandOf(ledger, step)))];
+  const typed = oneLine(line).replace(`cd ${ledger.session.cwd} && `, "");
+  // A long line would be cut before the check that failed.
+  const byChecks = typed.length > MAX_WHAT_CHARS && suspects[0]?.kind === "check";
+  const onBaseline = suspects.length > 0 && suspects.every((step) => baseline.includes(step));
+  const onCopy = commands.length > 0 && commands.every(isInScratch);
+  const brokenPart = commands.length === 1 && brokenPartOf(commands[0] as string, rawOutput);
+  return {
+    what: shorten(byChecks ? commands.join("; ") : typed, MAX_WHAT_CHARS) + (onBaseline ? " # changes set aside" : ""),
+    cause: causeOf(rawOutput),
+    minor: onBaseline || onCopy || (suspects.length > 0 ? suspects : steps).every(({ kind }) => kind === "inspection"),
+    suspects: commands.length > 0 ? commands : [line],
+    ...(brokenPart ? { brokenPart } : {}),
+  };
+}
+
+export function foldShell(ledger: Ledger, result: Result, at: At): void {
+  const { call, outcome, exit, rawOutput } = result;
+  const steps = parseSteps(call.subject);
+  const checks = steps.filter(({ kind }) => kind === "check");
+  const { failed, blamed, passed, looksClean } = readResult(result, steps, checks);
+  const baseline = trackBaseline(ledger, steps, at);
+  // Most commands only look around, and that can settle nothing but a slip.
+  const openSlip = ledger.failures.some(({ minor, rerun }) => minor && !rerun);
+
+  steps.forEach((step, index) => {
+    if (baseline.includes(step)) return;
+    const { kind, program, conditional } = step;
+    const settles = passed(step) && (kind !== "inspection" || (openSlip && !setsScene(program)));
+    if (settles || (kind === "check" && looksClean(step)))
+      recordRerun(ledger, step, commandOf(ledger, step), settles ? "passed" : "unseen", at);
+    const suspected = blamed?.suspects.includes(step) ?? false;
+    const guilty = suspected && blamed?.certain;
+    const ran = !failed && !conditional;
+    if (outcome === "ok" && ran && (passed(step) || !blamed)) foldWrites(ledger, step, rawOutput, at);
+    if (ledger.refusals.length > 0 && (ran || guilty)) liftRefusals(ledger, refusableOf(ledger, step), at);
+    if (kind === "inspection") return;
+    foldPanes(ledger, step, suspected, at);
+    foldArtifact(ledger, step, rawOutput, at);
+    if (kind === "check" || guilty || (ran && steps[index - 1]?.next !== "|"))
+      recordRun(ledger, step, passed(step) ? "passed" : guilty ? "failed" : "unseen", at, call.line);
+  });
+  foldBranch(ledger, steps, rawOutput);
+  if (exit !== undefined) lapseAbandoned(ledger, checks, call.line);
+
+  if (blamed) {
+    const failure = failureOf(ledger, result, blamed, baseline);
+    recordFailure(ledger, { at, ...failure, ...(failed && exit !== undefined ? { exit } : {}) }, call.line);
+  } else if (outcome === "ok" && baseline.length === 0) {
+    // A failure that no step could be blamed for is settled by the same line passing.
+    const line = call.subject.slice(0, MAX_COMMAND_CHARS);
+    for (const failure of ledger.failures)
+      if (!failure.rerun && failure.suspects[0] === line && failure.suspects.length === 1)
+        failure.rerun = { at, status: "passed" };
+  }
+}

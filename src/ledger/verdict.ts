@@ -1,0 +1,77 @@
+import { stripVTControlCharacters } from "node:util";
+import { pipelineFrom, type Step } from "./shell.ts";
+
+/** What an output says of a check. `error` is one that any program might have printed. */
+export type Verdict = "failed" | "passed" | "error" | undefined;
+
+/** A line that begins in one of these ways, past the name of a task or a container. */
+const opening = (patterns: readonly RegExp[]): RegExp =>
+  new RegExp(
+    String.raw`^(?:\[[\w:-]+\]|[\w@/-]+:[a-z][\w:-]*: )?[ \t\u2009]*(?=\S)(?:${patterns.map(({ source }) => source).join("|")})`,
+    "m",
+  );
+
+/** What only a test runner prints, and only when it fails. */
+const FAILED_TEST = opening([
+  /(?:--- )?FAIL(?:ED)?\b(?!: )|--- FAIL:|not ok\b|(?:#|ℹ) fail [1-9]|[1-9]\d* fail(?:ing)?$|test result: FAILED/,
+  // dotnet, PHPUnit, Surefire and Xcode.
+  /Failed! |Test Run Failed|(?:FAILURES|ERRORS)!|Test(?:s|s run| summary): .*\b(?:Failures|Errors|[Ff]ailed): [1-9]|\*\* TEST FAILED/,
+]);
+/** The same of compilers, linters and the tools that run them. */
+const FAILED_TOOL = opening([
+  /FAIL(?:ED|URE)?:|panic:|error\[\w+\]:|error: could not compile|\S+\.(?:go:\d+:\d+: |py:\d+:\d+: [A-Z]+\d)|Failed to compile|error during build/,
+  /(?:\[\w+\] |\*\* )?(?:BUILD|Build) FAIL|g?make.{0,9}: \*\*\*|ninja: build stopped|CMake Error|[1-9]\d* Error\(s\)/,
+  /ERROR(?: task failed|: failed to (?:solve|build)|:? +run failed)|ELIFECYCLE|ERR_PNPM_|error Command failed|NX +Running target.* failed/,
+  // Ruff and RuboCop also count what they have mended.
+  /Found [1-9]\d* errors?\b(?!.* 0 remaining)|\d+ files? inspected, [1-9]\d* offenses? detected(?!.* corrected)/,
+  /[1-9]\d* files? would be reformatted|\[warn\] Code style issues|[1-9]\d* issues:/,
+]);
+/** Counts and compilers' codes, which may stand anywhere but in the name of a test that passed. */
+const FAILED_WITHIN =
+  /^(?![ \t]*(?:[✓✔+]|ok\b)).{0,60}?(?<![\w.:#-])[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)(?:$|[,;.)]| in \d| \|| out of| \(\d+ assert)|\berror (?:TS|CS|FS|MSB|NU)\d+|:\d+: error:|\.{4}Failed$/m;
+/** A test that passes may log these too. */
+const ERROR_REPORT = /^(?:error:|Traceback \(|npm (?:ERR!|error)|.*: command not found$|.{0,80}: No module named )/m;
+const PASSED_CHECK = opening([
+  /ok\s|OK\b|PASS\b|test result: ok|(?:#|ℹ) fail 0|0 fail$|Passed! |Test Run Successful|100% tests passed/,
+  /(?:\[\w+\] )?BUILD SUCCESS|Build succeeded|\*\* \w+ SUCCEEDED|Finished .* target\(s\)|✓ (?:built in|Compiled successfully)/,
+  /All checks passed|Success: no issues|\[OK\] No errors|0 issues\.|\d+ files? inspected, no offenses/,
+]);
+const PASSED_WITHIN = /\b[1-9]\d* (?:tests? )?(?:passed|passing)\b|\b0 failures\b/;
+/** Runners give their verdict last, and compilers stop soon after their first errors. */
+const VERDICT_CHARS = 6000;
+
+/** Filters that let a failing run's verdict through. */
+const KEEPS_VERDICT = /^(?:tail|tee|cat|(?:e?grep|rg) (?:-\w*v(?!.*(?:fail|error))|(?!-\w*[vcq]).*(?:fail|error)))/i;
+const HEAD_LINES = /^head(?: -(?:n ?)?(\d+))?$/;
+const SILENCE = /^\s*(?:\(Bash completed with no output\)\s*)?$/;
+
+function ending(rawOutput: string): string {
+  const end = rawOutput.slice(-VERDICT_CHARS);
+  return end.includes("\u001b") ? stripVTControlCharacters(end) : end;
+}
+
+export const showsFailedTest = (rawOutput: string): boolean => FAILED_TEST.test(ending(rawOutput));
+
+export function verdictOf(rawOutput: string): Verdict {
+  const end = ending(rawOutput);
+  if (FAILED_TEST.test(end) || FAILED_TOOL.test(end) || FAILED_WITHIN.test(end)) return "failed";
+  if (PASSED_CHECK.test(end) || PASSED_WITHIN.test(end)) return "passed";
+  return ERROR_REPORT.test(end) ? "error" : undefined;
+}
+
+/** Whether a check that hid its exit status would have shown a failure in this output, had there been one. */
+export function wouldShowFailure(steps: readonly Step[], check: Step, rawOutput: string): boolean {
+  const piped = pipelineFrom(steps, check);
+  const keepsVerdict = ({ program }: Step): boolean => {
+    const head = HEAD_LINES.exec(program);
+    if (!head) return KEEPS_VERDICT.test(program);
+    // Hosts trim the blank lines that `head` counted, so only an output well short of its limit is known to be whole.
+    return rawOutput.trim().split("\n").length <= Math.ceil(Number(head[1] ?? 10) / 2);
+  };
+  return !check.conditional && piped.at(-1)?.next !== "&" && piped.slice(1).every(keepsVerdict);
+}
+
+/** Many compilers and linters pass in silence, which counts unless their output went to a file. */
+export function ranSilently(steps: readonly Step[], check: Step, rawOutput: string): boolean {
+  return SILENCE.test(rawOutput) && !pipelineFrom(steps, check).some(({ redirects }) => />(?!&)/.test(redirects));
+}

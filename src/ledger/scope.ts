@@ -38,12 +38,12 @@ const OPTIONS: [role: Role, takesValue: boolean, option: RegExp][] = [
     true,
     /^(?:pytest -[km]|(?:jest|vitest|npm|pnpm|yarn) -t|cargo -p|pnpm -F|npm (?:-w|--workspace)|yarn workspace)$/,
   ],
-  ["extras", false, / -+(?:race|cover(?:age)?|fix|write|workspaces?|ws|recursive|all(?:-targets|-files)?)$|^pnpm -r$/],
+  ["extras", false, / -+(?:race|cover(?:age)?|workspaces?|ws|recursive|all(?:-targets|-files)?)$|^pnpm -r$/],
   ["neutral", true, / --?(?:count|timeout|tb|reporter|maxfail|jobs|logger|verbosity)$|^(?:pytest -n|dotnet -v)$/],
   [
     "neutral",
     false,
-    / -(?:-|v+|q+|j\d*|-?(?:verbose|quiet|silent|(?:no-)?color|no-?capture|no-header|no-cache|no-daemon|no-restore|runInBand|bail|failfast|stacktrace|info|console))$|^(?:pytest -(?:[xsvq]+|r\w+)|mvn -B|vitest --run)$/,
+    / -(?:-|v+|q+|j\d*|-?(?:fix|write|verbose|quiet|silent|(?:no-)?color|no-?capture|no-header|no-cache|no-daemon|no-restore|runInBand|bail|failfast|stacktrace|info|console))$|^(?:pytest -(?:[xsvq]+|r\w+)|mvn -B|vitest --run)$/,
   ],
 ];
 /** Variables that say where things are kept or how much is printed, and not what is run. */
@@ -51,9 +51,13 @@ const NEUTRAL_VARIABLE = /^\w*(?:CACHE|PATH|HOME|DIR|PROXY|COLOR|_LOG|BACKTRACE|
 const SETTING_BEFORE_PROGRAM = /\b\w+=\S*|\bdocker\b.*|--(?:python|extra|group) \S+/g;
 
 /** Each operand of these is a job of its own. */
-const TAKES_GOALS = /^(?:make|ninja|gradle|mvn|rake|just|task|sbt|turbo)$/;
+const TAKES_GOALS = /^(?:make|ninja|gradle|mvn|rake|sbt)$/;
 /** These have no subcommands, and each operand is a path or a part of one. */
 const TAKES_PATHS = /^(?:pytest|mypy|flake8|pylint|eslint|rspec|rubocop|phpunit|pest|mocha|jest|vitest)$/;
+/** The first operand of these is the script that they run. */
+const INTERPRETER = /^(?:(?:ba)?sh|node|python[\d.]*|php)$/;
+/** Words that go on a subcommand, as in `docker compose build`. */
+const SUBCOMMAND = /^(?:test|build)$/;
 const PATH = /^(?:[\w@/~$][^=]*[/.]|\.)/;
 /** Stands for the project's folder, so that no path outside it falls under one within. */
 const PROJECT = "/\0";
@@ -73,13 +77,14 @@ function pick({ picks }: Scope, option: string, value: string): void {
 }
 
 function readOperand(scope: Scope, word: string): void {
-  const { tool, goals, paths, settings, isCheck } = scope;
+  const { tool, goals, paths, picks, settings, isCheck } = scope;
+  const pickedNothing = paths.length === 0 && !picks.has("");
   if (!isCheck) goals.push(word);
   else if (/^\+|^\w+=/.test(word)) settings.push(word);
-  else if (goals.length + paths.length === 0 && /^run(?:-script)?$/.test(word)) return;
-  else if (TAKES_GOALS.test(tool)) goals.push(word);
+  else if (pickedNothing && /^run(?:-script)?$/.test(word)) return;
+  else if (TAKES_GOALS.test(tool) || (goals.length === 0 && INTERPRETER.test(tool))) goals.push(word);
   else if (TAKES_PATHS.test(tool) || PATH.test(word)) paths.push(pathOf(scope, word));
-  else if (goals.length === 0 || tool === "docker") goals.push(word);
+  else if (goals.length === 0 || (pickedNothing && SUBCOMMAND.test(word))) goals.push(word);
   else pick(scope, "", word);
 }
 

@@ -11,9 +11,15 @@ export interface Blame {
   certain: boolean;
 }
 
+const CD_FAILED = /\bcd:.*no such file/i;
+/** How the steps that prepare for a check complain. The check then never ran. */
+const PREPARATION_FAILED =
+  /^(?:mkdir|ls|cat|touch): |^fatal: pathspec|(?:activate|\.env|source:.*): No such file|source:\d*:? no such file/im;
 const RUNS_TESTS = /test|spec|jest|mocha|phpunit/;
 const BUILDS_GO_TREE = /\bgo (?:build|vet) (?:-\S+ )*\.\/\.\.\.$/;
 const GO_ERROR = /^[\w./-]+\.go(?=:\d+:\d+: )/gm;
+
+export const missedFolder = (output: string): boolean => CD_FAILED.test(output.slice(0, 500));
 
 /** A search or a comparison answers by its exit status, unless a step before it shows that it went wrong. */
 export function isAnswer(deciding: readonly Step[], exit: number, output: string, verdict: Verdict): boolean {
@@ -35,7 +41,8 @@ export function blame(
     const shown = hidden.length > 0 && (verdict === "failed" || verdict === "error");
     return shown ? { suspects: hidden, certain: hidden.length === 1 } : undefined;
   }
-  if (/\bcd:.*no such file/i.test(output.slice(0, 500))) return { suspects: checks, certain: false };
+  const unprepared = !verdict && deciding[0]?.kind === "inspection" && PREPARATION_FAILED.test(output.slice(0, 500));
+  if (unprepared || missedFolder(output)) return { suspects: checks, certain: false };
   const named = verdict === "failed" ? (checks.length > 0 ? checks : hidden) : [];
   const tests = checks.length > 1 ? checks.filter(({ program }) => RUNS_TESTS.test(program)) : [];
   if (tests.length > 0 && showsFailedTest(output)) return { suspects: tests, certain: false };

@@ -23,7 +23,8 @@ export function folderOf({ session }: Ledger, { folder }: Step): string {
 /** A step as it could be run again from the project's folder. `npm test` is another command in another folder. */
 export function commandOf(ledger: Ledger, step: Step): string {
   const path = folderOf(ledger, step);
-  const placed = path === "." ? step.text : `cd ${path.includes(" ") ? `"${path}"` : path} && ${step.text}`;
+  const text = step.kind === "check" ? step.exported + step.text : step.text;
+  const placed = path === "." ? text : `cd ${path.includes(" ") ? `"${path}"` : path} && ${text}`;
   return placed.slice(0, MAX_COMMAND_CHARS);
 }
 

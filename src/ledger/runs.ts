@@ -9,7 +9,7 @@ export const MAX_RUN_CHARS = 260;
 
 /** `since` is the line of the call. A long command may tell of one run in several results. */
 export function recordRun(ledger: Ledger, step: Step, status: RunStatus, at: At, since: number): void {
-  if (step.text.length > MAX_RUN_CHARS || step.text.includes("<<")) return;
+  if (step.exported.length + step.text.length > MAX_RUN_CHARS || step.text.includes("<<")) return;
   const command = commandOf(ledger, step);
   const earlier = take(ledger.runs, (run) => run.command === command);
   const sameRun = earlier?.at.file === at.file && earlier.at.line > since;

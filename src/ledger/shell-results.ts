@@ -1,6 +1,6 @@
 import { oneLine, shorten } from "../text/shorten.ts";
 import type { Event } from "../transcript/event.ts";
-import { type Blame, blame, brokenPartOf, isAnswer } from "./blame.ts";
+import { type Blame, blame, brokenPartOf, isAnswer, missedFolder } from "./blame.ts";
 import { causeOf } from "./cause.ts";
 import { MAX_WHAT_CHARS, recordFailure, recordRerun } from "./failures.ts";
 import type { At, Failure, Ledger } from "./ledger.ts";
@@ -11,7 +11,7 @@ import { setsScene } from "./programs.ts";
 import { liftRefusals, refusableOf } from "./refusals.ts";
 import { recordRun } from "./runs.ts";
 import { echoedExit, familyOf, parseSteps, type Step } from "./shell.ts";
-import { ranSilently, verdictOf, wouldShowFailure } from "./verdict.ts";
+import { isSilent, printsOtherLog, verdictOf, wouldShowFailure } from "./verdict.ts";
 import { foldWrites } from "./writes.ts";
 
 export type Result = Extract<Event, { kind: "result" }>;
@@ -29,7 +29,8 @@ function readResult({ outcome, exit, rawOutput }: Result, steps: readonly Step[]
   const deciding = outcome === "unknown" ? [] : steps.filter(({ decides }) => decides);
   const echoed = new Map(checks.map((step) => [step, echoedExit(steps, step, rawOutput)]));
   const hidden = checks.filter((step) => !deciding.includes(step) && echoed.get(step) === undefined);
-  const verdict = outcome === "failed" || hidden.length > 0 ? verdictOf(rawOutput) : undefined;
+  const judged = outcome === "failed" || (hidden.length > 0 && !printsOtherLog(steps, checks));
+  const verdict = judged ? verdictOf(rawOutput) : undefined;
   const failed = outcome === "failed" && !isAnswer(deciding, exit ?? 0, rawOutput, verdict);
   const confessed = checks.filter((step) => echoed.get(step));
   const blamed =
@@ -41,7 +42,7 @@ function readResult({ outcome, exit, rawOutput }: Result, steps: readonly Step[]
     // With no exit status the output may not have been recorded, so its silence says nothing.
     looksClean: (step) =>
       !blamed &&
-      (verdict === "passed" || (exit !== undefined && ranSilently(steps, step, rawOutput))) &&
+      (verdict === "passed" || (exit !== undefined && isSilent(rawOutput))) &&
       wouldShowFailure(steps, step, rawOutput),
   };
 }
@@ -91,7 +92,8 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
   const openSlip = ledger.failures.some(({ minor, rerun }) => minor && !rerun);
 
   steps.forEach((step, index) => {
-    if (baseline.includes(step)) return;
+    // Past a `cd` that failed without ending the line, a step did not run where it was meant to.
+    if (baseline.includes(step) || (step.folder && !failed && missedFolder(rawOutput))) return;
     const { kind, program, conditional } = step;
     const settles = passed(step) && (kind !== "inspection" || (openSlip && !setsScene(program)));
     if (settles || (kind === "check" && looksClean(step)))

@@ -12,6 +12,8 @@ export interface Step {
   kind: StepKind;
   /** Where the line's own `cd`s have led, or "". */
   folder: string;
+  /** The variables that the line has exported by then, each with a space after it. */
+  exported: string;
   /** The operator after it: `&&`, `||`, `|`, `&` or `;`. */
   next: string;
   /** In a loop or a branch, or after `||`: it may not have run at all. */
@@ -32,6 +34,7 @@ const CLOSES_BLOCK = /^(?:\}|fi|done|esac)(?: |$)/;
 const CHANGES_FOLDER = /^(?:cd|pushd|popd|Set-Location)(?: -[-PL])?(?: |$)/;
 const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
 const INNER_SHELL = /^\s*(?:ba|z)?sh -l?c (?:'([^']*)'|"([^"\\]*)")\s*$/;
+const EXPORTS = /^export(?: \w+=(?:"[^"]*"|'[^']*'|[^\s"'(]*))+$/;
 const PIPEFAIL = /^set [-+].*pipefail/;
 const ERREXIT = /^set [-+](?:[a-z]*e|o errexit)/;
 const ECHOES_EXIT = /^echo ["']?([^"'$]*)\$\?/;
@@ -59,8 +62,7 @@ function withoutHeredocs(command: string): string {
 export const wordsOf = (text: string): string[] => text.match(WORD) ?? [];
 export const unquoted = (word: string): string => word.replace(/["']/g, "");
 
-interface Scope {
-  folder: string;
+interface Scope extends Pick<Step, "folder" | "exported"> {
   /** The folders that it has left, for `cd -` and `popd`. */
   left: string[];
   /** Open loops and branches. */
@@ -88,13 +90,15 @@ function toStep(typed: string, next: string, scope: Scope, earlier: Step | undef
   const program = programOf(text);
   if (CHANGES_FOLDER.test(program)) changeFolder(scope, program);
   const decides = !conditional && !spaced.startsWith("! ");
-  return { text, redirects, program, kind: kindOf(program), folder: scope.folder, next, conditional, decides };
+  const { folder, exported } = scope;
+  if (EXPORTS.test(text)) scope.exported += `${text.slice("export ".length)} `;
+  return { text, redirects, program, kind: kindOf(program), folder, exported, next, conditional, decides };
 }
 
 function splitSteps(command: string): Step[] {
   const steps: Step[] = [];
-  const scope: Scope = { folder: "", left: [], blocks: 0 };
-  const subshells: { first: number; folder: string }[] = [];
+  const scope: Scope = { folder: "", exported: "", left: [], blocks: 0 };
+  const subshells: { first: number; outer: Scope }[] = [];
   /** The steps of a subshell that has just closed. The operator after it is theirs. */
   let closed: Step[] = [];
   let substitutions = 0;
@@ -111,12 +115,12 @@ function splitSteps(command: string): Step[] {
   for (const token of SYNTAX.test(command) ? (command.match(TOKEN) ?? []) : [command]) {
     const operator = substitutions === 0 && token.length < 3 ? OPERATORS.get(token) : undefined;
     if (operator) end(operator);
-    else if (token === "(" && !typed.trim()) subshells.push({ first: steps.length, folder: scope.folder });
+    else if (token === "(" && !typed.trim()) subshells.push({ first: steps.length, outer: { ...scope } });
     else if (token === ")" && substitutions === 0 && subshells.length > 0) {
       end(";");
-      const { first, folder } = subshells.pop() as (typeof subshells)[number];
+      const { first, outer } = subshells.pop() as (typeof subshells)[number];
       closed = steps.slice(first);
-      scope.folder = folder;
+      Object.assign(scope, outer);
     } else if (!token.startsWith("#") || /\S$/.test(typed)) {
       if (token === "(") substitutions++;
       if (token === ")" && substitutions > 0) substitutions--;

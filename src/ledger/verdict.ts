@@ -19,9 +19,10 @@ const FAILED_TEST = opening([
 ]);
 /** The same of compilers, linters and the tools that run them. */
 const FAILED_TOOL = opening([
-  /FAIL(?:ED|URE)?:|panic:|error\[\w+\]:|error: could not compile|\S+\.(?:go:\d+:\d+: |py:\d+:\d+: [A-Z]+\d)|Failed to compile|error during build/,
+  /FAIL(?:ED|URE)?:|panic:|error\[\w+\]:|error: (?:could not compile|test failed)|\S+\.(?:go:\d+:\d+: |py:\d+:\d+: [A-Z]+\d)|Failed to compile|error during build/,
   /(?:\[\w+\] |\*\* )?(?:BUILD|Build) FAIL|g?make.{0,9}: \*\*\*|ninja: build stopped|CMake Error|[1-9]\d* Error\(s\)/,
   /ERROR(?: task failed|: failed to (?:solve|build)|:? +run failed)|ELIFECYCLE|ERR_PNPM_|error Command failed|NX +Running target.* failed/,
+  /npm (?:ERR!|error) Lifecycle script|(?:Jest|ERROR): .*[Cc]overage.* not (?:met|meet)/,
   // Ruff and RuboCop also count what they have mended.
   /Found [1-9]\d* errors?\b(?!.* 0 remaining)|\d+ files? inspected, [1-9]\d* offenses? detected(?!.* corrected)/,
   /[1-9]\d* files? would be reformatted|\[warn\] Code style issues|[1-9]\d* issues:/,
@@ -42,6 +43,8 @@ const VERDICT_CHARS = 6000;
 
 /** Filters that let a failing run's verdict through. */
 const KEEPS_VERDICT = /^(?:tail|tee|cat|(?:e?grep|rg) (?:-\w*v(?!.*(?:fail|error))|(?!-\w*[vcq]).*(?:fail|error)))/i;
+const PRINTS_LOG =
+  /^(?:cat|tail|head|e?grep|rg) .*(?:\blog|\.out(?:put)?)\b|^(?:docker|kubectl) .*\blogs\b|^gh run view\b/;
 const HEAD_LINES = /^head(?: -(?:n ?)?(\d+))?$/;
 const SILENCE = /^\s*(?:\(Bash completed with no output\)\s*)?$/;
 
@@ -59,19 +62,34 @@ export function verdictOf(rawOutput: string): Verdict {
   return ERROR_REPORT.test(end) ? "error" : undefined;
 }
 
+/** The file that a check's output went to, if any. */
+function logOf(steps: readonly Step[], check: Step): string | undefined {
+  const { redirects, program } = pipelineFrom(steps, check).at(-1) ?? check;
+  return (/(?<!2)>>? ?["']?([^&>\s"']+)/.exec(redirects) ?? /^tee (?:-a )?["']?([^\s"']+)/.exec(program))?.[1];
+}
+
+/** Whether the line also printed the log of some other run, whose verdict could pass for that of its own checks. */
+export function printsOtherLog(steps: readonly Step[], checks: readonly Step[]): boolean {
+  const isOwn = (program: string): boolean => checks.some((check) => program.includes(logOf(steps, check) ?? "\0"));
+  return steps.some(
+    ({ program }, index) => steps[index - 1]?.next !== "|" && PRINTS_LOG.test(program) && !isOwn(program),
+  );
+}
+
 /** Whether a check that hid its exit status would have shown a failure in this output, had there been one. */
 export function wouldShowFailure(steps: readonly Step[], check: Step, rawOutput: string): boolean {
-  const piped = pipelineFrom(steps, check);
   const keepsVerdict = ({ program }: Step): boolean => {
     const head = HEAD_LINES.exec(program);
     if (!head) return KEEPS_VERDICT.test(program);
     // Hosts trim the blank lines that `head` counted, so only an output well short of its limit is known to be whole.
-    return rawOutput.trim().split("\n").length <= Math.ceil(Number(head[1] ?? 10) / 2);
+    return 2 * rawOutput.trim().split("\n").length <= Number(head[1] ?? 10);
   };
-  return !check.conditional && piped.at(-1)?.next !== "&" && piped.slice(1).every(keepsVerdict);
+  const [, ...filters] = pipelineFrom(steps, check);
+  const last = filters.at(-1) ?? check;
+  if (check.conditional || last.next === "&" || !filters.every(keepsVerdict)) return false;
+  const log = last.redirects && logOf(steps, check);
+  return !log || steps.some((step) => step.program.includes(log) && keepsVerdict(step));
 }
 
-/** Many compilers and linters pass in silence, which counts unless their output went to a file. */
-export function ranSilently(steps: readonly Step[], check: Step, rawOutput: string): boolean {
-  return SILENCE.test(rawOutput) && !pipelineFrom(steps, check).some(({ redirects }) => />(?!&)/.test(redirects));
-}
+/** Many compilers and linters pass in silence. */
+export const isSilent = (rawOutput: string): boolean => SILENCE.test(rawOutput);

@@ -48,6 +48,8 @@ describe.each(HOSTS)("on %s", (host) => {
     ["go test ./... | grep ok", "ok  a"],
     ["npm test | tail -2", "    at run (a.js:1:1)\n}"],
     ["npm test > log 2>&1 || true", ""],
+    ["npm test > /dev/null; pytest | tail", "5 passed"],
+    ["npm test | head -1", "5 passed"],
     ["npm test &", ""],
     ["true || npm test", ""],
   ])("`%s` printing %j is no clean rerun", (line, output) => {
@@ -127,6 +129,7 @@ describe("a failure", () => {
     ["npm run lint && npm test", "npm test"],
     // Other settings.
     ["GOOS=windows go build ./...", "go build ./..."],
+    ["export CI=1 && npm test", "npm test"],
     ["tox -e py38", "tox -e py312"],
     ["cargo +nightly test", "cargo test"],
     ["make test ARCH=arm", "make test"],

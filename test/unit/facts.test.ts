@@ -98,6 +98,9 @@ describe.each(HOSTS)("commands on %s", (host) => {
     ["phpunit | tail", "FAILURES!\nTests: 12, Assertions: 30, Failures: 2."],
     ["pest | tail", "  Tests:    1 failed (3 assertions)"],
     ["mvn test | tail", "Tests run: 5, Failures: 0, Errors: 1, Skipped: 0"],
+    ["cargo test | tail", "test result: ok. 1 passed; 0 failed\nerror: test failed, to rerun pass `--lib`"],
+    ["jest | tail", '5 passed\nJest: "global" coverage threshold for lines (80%) not met: 50%'],
+    ["npm test > t.log; tail t.log", "1 failed"],
     ["rspec | tail", "12 examples, 2 failures"],
     ["rubocop | tail", "9 files inspected, 3 offenses detected"],
     ["flake8 | tail", "a.py:1:80: E501 line too long"],
@@ -128,6 +131,8 @@ describe.each(HOSTS)("commands on %s", (host) => {
   test.each([
     ["npm install && npm test", "npm error code ERESOLVE"],
     ["cd nowhere && npm test", "bash: cd: nowhere: No such file or directory"],
+    ["mkdir build && make", "mkdir: cannot create directory 'build': File exists"],
+    ["source .venv/bin/activate && pytest", "bash: .venv/bin/activate: No such file or directory"],
     ["npm test && git push", `${PASSES}\nerror: failed to push some refs`],
     ["npm test | tail; git push", "error: failed to push some refs"],
   ])("the check is not blamed when another step of `%s` fails", (line, output) => {
@@ -176,6 +181,22 @@ describe.each(HOSTS)("commands on %s", (host) => {
     ["python3 a.py", "python3 b.py", "open"],
   ])("after %j fails and %j passes, the failure is %s", (first, second, status) => {
     expect(after([first, FAILS, 1], [second, `${PASSES}\nrc=0`]).failures).toEqual([status]);
+  });
+
+  test.each(["npm test | tail; cat ci.log", "docker compose logs api; npm test | tail"])(
+    "another run's log in the output of `%s` does not fail the check",
+    (line) => {
+      expect(after([line, FAILS])).toMatchObject({ checks: { "npm test": "unseen" }, failures: [] });
+    },
+  );
+
+  test("a check is listed with the variables that were exported for it", () => {
+    const { checks } = after(["(export A=1); export CI=1 && npm test"]);
+    expect(checks).toEqual({ "CI=1 npm test": "passed" });
+  });
+
+  test("a check is not listed for a folder that could not be entered", () => {
+    expect(after(["cd web; npm test", "bash: cd: web: No such file or directory"]).checks).toEqual({});
   });
 
   test("a failed check is not shown as FAILED once a wider one has passed", () => {

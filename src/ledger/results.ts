@@ -15,6 +15,9 @@ const MINOR_TOOL =
 export function foldResult(ledger: Ledger, result: Result, at: At): void {
   const { call, outcome } = result;
   const what = (): string => shorten(oneLine(`${call.name} ${call.subject.slice(0, 400)}`), MAX_WHAT_CHARS);
+  // Commands too, since a host may report a refused one as a call that never ran.
+  if (outcome === "ok" && ledger.refusals.some(({ withheld }) => withheld[0]?.startsWith(call.name)))
+    liftRefusals(ledger, what(), at);
   if (outcome === "refused") recordRefusal(ledger, what(), call.tool === "shell" ? parseSteps(call.subject) : [], at);
   else if (call.tool === "shell") foldShell(ledger, result, at);
   else if (outcome === "failed") {
@@ -22,9 +25,7 @@ export function foldResult(ledger: Ledger, result: Result, at: At): void {
     // A later edit names one of the files, and a later command the one that the host would not run.
     const suspects = call.tool === "edit" ? call.subject.split(", ", 20) : [call.subject.slice(0, MAX_RUN_CHARS)];
     recordFailure(ledger, { at, what: what(), cause: causeOf(result.rawOutput), minor, suspects }, call.line);
-  } else if (outcome === "ok") {
-    if (ledger.refusals.some(({ text }) => text.startsWith(call.name))) liftRefusals(ledger, what(), at);
-    if (!ledger.failures.some((failure) => failure.what.startsWith(call.name))) return;
+  } else if (outcome === "ok" && ledger.failures.some((failure) => failure.what.startsWith(call.name))) {
     // A tool that was called again and worked leaves nothing to learn.
     const retried = what();
     take(ledger.failures, (failure) => failure.what === retried);

@@ -79,6 +79,15 @@ describe("a refusal", () => {
     expect(constraints(askAgain(refused("Edit", { file_path: "/a.ts" })).edit("/a.ts"))).toEqual([]);
   });
 
+  test.each(["exec command rejected by user", 'exec_command failed: Rejected("rejected by user")'])(
+    "goes on Codex too, where it reads %j",
+    (output) => {
+      const transcript = open().transcript("codex").user("Go.").tool("exec_command", { cmd: "git push" }, output);
+      expect(constraints(transcript)).toEqual(["The user refused `exec_command git push`"]);
+      expect(constraints(askAgain(transcript).shell("git push"))).toEqual([]);
+    },
+  );
+
   test("says that the call ran, if no request came in between", () => {
     expect(constraints(refused("Bash", { command: "git push" }).shell("git push"))).toEqual([
       "The user refused `Bash git push`; such a call ran later [L5]",

@@ -1,7 +1,7 @@
 import type { Failure, Ledger, Refusal, Run, Worker } from "../ledger/ledger.ts";
-import { NO_BRANCH } from "../ledger/names.ts";
-import { isInScratch } from "../ledger/places.ts";
-import { family } from "../ledger/shell.ts";
+import { NO_BRANCH } from "../ledger/shell/names.ts";
+import { isInScratch } from "../ledger/shell/places.ts";
+import { family } from "../ledger/shell/steps.ts";
 import type { Section } from "../notes/sections.ts";
 import { inline, quoteOutput } from "../text/quote.ts";
 import { count } from "../text/shorten.ts";
@@ -19,6 +19,8 @@ export interface FactList {
 /** Puts a list after the notes and passages of its section, and before or after other lists. */
 const LATER = 1e12;
 const SHOWN_DIRTY_FILES = 8;
+/** Commands that no agent needs to be reminded of. */
+const EVERYDAY = /^(?:git (?:commit|checkout|switch|stash|init)|chmod|cp|mv|rm|ln|kill)\b/;
 const RUN_STATUS = { passed: "passed", failed: "FAILED", unseen: "exit status not shown" };
 const WORKER_STATUS = {
   running: "RUNNING (no end recorded)",
@@ -158,7 +160,7 @@ export function factLists(input: BriefingInput): FactList[] {
       "Recovery Notes",
       2,
       0.04,
-      varied(runs.filter(({ check, status }) => !check && status !== "failed")),
+      varied(runs.filter(({ check, status, command }) => !check && status !== "failed" && !EVERYDAY.test(command))),
       ({ at, command }) => ({ at, text: `Also ran ${code(command)}` }),
     ),
     listOf("TaskList Summary", 2, 0.02, tasks.filter((entry) => !isOpenTask(entry)).reverse(), task),

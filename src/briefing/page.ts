@@ -11,6 +11,8 @@ export interface Item {
   order?: number;
   /** Set for a passage of a longer message. Passages of one message share a bullet, with "…" for what is between. */
   passage?: { index: number; of: number; label: string; quoted: boolean };
+  /** The user's answer to a question. */
+  answers?: boolean;
   /** An item without which this one would be misread. */
   needs?: Item | undefined;
 }

@@ -1,5 +1,5 @@
 import type { Ledger, Plan } from "../ledger/ledger.ts";
-import { REQUESTS_TO_LAPSE } from "../ledger/writes.ts";
+import { REQUESTS_TO_LAPSE } from "../ledger/plans.ts";
 import { inline } from "../text/quote.ts";
 import { count } from "../text/shorten.ts";
 import type { BriefingInput } from "./input.ts";

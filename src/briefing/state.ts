@@ -145,7 +145,7 @@ export function renderState(
 
   const copies = new Map<Item, Item>();
   const userItems = (items: Item[]): Item[] =>
-    items.map((item) => moved(item, "Constraints and Blockers", "User: ", copies));
+    items.map((item) => moved(item, item.answers ? "Session Decisions" : "Constraints and Blockers", "User: ", copies));
   const lists = factLists(input);
   const notes = noteItems(input);
   const [pins, words] = [userItems(record.pinsLeft), userItems(record.wordsLeft)];

@@ -87,10 +87,18 @@ interface Scored {
 
 function scoredPieces(word: Word, fade: number, hostKeeps: boolean): Scored[] {
   const label = labelOf(word);
+  const answers = word.about !== "" && word.via !== "refusal";
   const items = new Map<number, Item>();
   return word.pieces.map(({ index, text, needs, lasting, passing }: Piece) => {
     const passage = { index, of: word.pieceCount, label, quoted: true };
-    const item: Item = { section: USER_WORDS, at: word.at, text: inert(text), passage, needs: items.get(needs ?? -1) };
+    const item: Item = {
+      section: USER_WORDS,
+      at: word.at,
+      text: inert(text),
+      passage,
+      answers,
+      needs: items.get(needs ?? -1),
+    };
     items.set(index, item);
     return { item, words: terms(text), lasting, passing: passing * fade, hostKeeps };
   });

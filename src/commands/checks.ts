@@ -1,11 +1,12 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Finding } from "../hosts/host.ts";
+import type { Attempt } from "../notes/attempt.ts";
 import { SETTING_NAMES, settingsFrom } from "../settings.ts";
 import type { Home } from "../store/home.ts";
 import { logPath, readLog } from "../store/log.ts";
 import { storedThreads } from "../store/retention.ts";
-import { type Attempt, readAttempts, readSeen, type Seen } from "../store/status.ts";
+import { readAttempts, readSeen, type Seen } from "../store/status.ts";
 import { messageOf } from "../text/errors.ts";
 import { count } from "../text/shorten.ts";
 import { configuredBackends } from "../thread/backends.ts";

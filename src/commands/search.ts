@@ -5,7 +5,7 @@ import { terms } from "../text/segment.ts";
 import { speech } from "../transcript/describe.ts";
 import type { Event, Place } from "../transcript/event.ts";
 import { isOwnCall } from "../transcript/own.ts";
-import type { Sink } from "../transcript/walk.ts";
+import type { Sink } from "../transcript/source.ts";
 
 const PASSAGE_CHARS = 1000;
 const MAX_TERMS = 24;

@@ -1,8 +1,8 @@
-import { isBuild, standsFor } from "./coverage.ts";
 import type { At, Failure, Ledger } from "./ledger.ts";
 import { append, take } from "./lists.ts";
-import { toolOf } from "./scope.ts";
-import { parseSteps, type Step } from "./shell.ts";
+import { isBuild, standsFor } from "./shell/coverage.ts";
+import { toolOf } from "./shell/scope.ts";
+import { parseSteps, type Step } from "./shell/steps.ts";
 
 const MAX_FAILURES = 60;
 export const MAX_WHAT_CHARS = 160;

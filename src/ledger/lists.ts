@@ -1,3 +1,10 @@
+import { oneLine, shorten } from "../text/shorten.ts";
+
+const MAX_LABEL_CHARS = 200;
+
+/** A name for an item of a list. */
+export const label = (text: string): string => shorten(oneLine(text.slice(0, 2 * MAX_LABEL_CHARS)), MAX_LABEL_CHARS);
+
 /** Removes and returns the newest item that matches. */
 export function take<T>(items: T[], matches: (item: T) => boolean): T | undefined {
   const index = items.findLastIndex(matches);

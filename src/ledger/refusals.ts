@@ -1,7 +1,7 @@
 import type { At, Ledger } from "./ledger.ts";
 import { append, take } from "./lists.ts";
-import { commandOf } from "./places.ts";
-import type { Step } from "./shell.ts";
+import { commandOf } from "./shell/places.ts";
+import type { Step } from "./shell/steps.ts";
 
 const MAX_REFUSALS = 30;
 /** A longer line is a script written for the moment, which will not be run again. */

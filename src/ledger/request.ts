@@ -4,7 +4,7 @@ import { shortenMiddle } from "../text/shorten.ts";
 import type { Call, Event } from "../transcript/event.ts";
 import { isOwnCall } from "../transcript/own.ts";
 import type { At, Ledger } from "./ledger.ts";
-import { parseSteps } from "./shell.ts";
+import { parseSteps } from "./shell/steps.ts";
 
 const MAX_REQUEST_CHARS = 2400;
 /** A request this short that a manual save answers asked for nothing else. */

@@ -4,9 +4,9 @@ import { MAX_WHAT_CHARS, recordFailure } from "./failures.ts";
 import type { At, Ledger } from "./ledger.ts";
 import { take } from "./lists.ts";
 import { liftRefusals, recordRefusal } from "./refusals.ts";
-import { MAX_RUN_CHARS } from "./runs.ts";
-import { parseSteps } from "./shell.ts";
-import { foldShell, type Result } from "./shell-results.ts";
+import { foldShell, type Result } from "./shell/results.ts";
+import { MAX_RUN_CHARS } from "./shell/runs.ts";
+import { parseSteps } from "./shell/steps.ts";
 
 /** Tools that only look around or keep the host's books. Their failures are slips. */
 const MINOR_TOOL =

@@ -1,7 +1,7 @@
-import type { Attempt } from "../store/status.ts";
 import { clean } from "../text/clean.ts";
 import { count, oneLine, shorten } from "../text/shorten.ts";
-import { type BackendCall, runBackend } from "./backend.ts";
+import type { Attempt } from "./attempt.ts";
+import { type BackendCall, runBackend } from "./backend/run.ts";
 import { parseReply, type ReplyItem } from "./reply.ts";
 
 export interface Answer {

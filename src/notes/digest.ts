@@ -8,7 +8,7 @@ import { callLine, OUTCOME_WORDS, speech } from "../transcript/describe.ts";
 import type { Event, Place } from "../transcript/event.ts";
 import { lineMark } from "../transcript/marks.ts";
 import type { Progress, Source } from "../transcript/progress.ts";
-import type { Sink } from "../transcript/walk.ts";
+import type { Sink } from "../transcript/source.ts";
 import type { Said } from "./verify.ts";
 
 /** Over the cap, the lowest rank goes first, and within a rank the oldest. */

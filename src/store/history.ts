@@ -7,7 +7,7 @@ import { callLine, type Entry, OUTCOME_WORDS, speech } from "../transcript/descr
 import type { Event } from "../transcript/event.ts";
 import { fingerprint } from "../transcript/fingerprint.ts";
 import { lineMark } from "../transcript/marks.ts";
-import type { Sink } from "../transcript/walk.ts";
+import type { Sink } from "../transcript/source.ts";
 import { draftOf, FILE_MODE, removeFile } from "./files.ts";
 
 const TITLE =

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import * as v from "valibot";
+import { Attempt } from "../notes/attempt.ts";
 import { makeFolder } from "./files.ts";
 import { claimFolder } from "./folder.ts";
 import type { Home, Thread } from "./home.ts";
@@ -17,15 +18,6 @@ export function writeWindow(thread: Thread, window: Window): void {
   claimFolder(thread);
   writeStored(join(thread.folder, "window.json"), window);
 }
-
-const Attempt = v.object({
-  backend: v.string(),
-  at: v.number(),
-  ms: v.number(),
-  inputBytes: v.number(),
-  failure: v.optional(v.object({ reason: v.string(), fix: v.string() })),
-});
-export type Attempt = v.InferOutput<typeof Attempt>;
 
 /** The newest call for notes in this store: the primary's attempt, then the fallback's if it ran. */
 export const readAttempts = (home: Home): Attempt[] =>

@@ -6,7 +6,7 @@ import { HistoryEnd } from "../store/history.ts";
 import type { Thread } from "../store/home.ts";
 import { readStored, writeStored } from "../store/stored.ts";
 import { Progress, storable } from "../transcript/progress.ts";
-import type { Sink } from "../transcript/walk.ts";
+import type { Sink } from "../transcript/source.ts";
 import { derivation } from "./derivation.ts";
 import { walk } from "./walk.ts";
 

@@ -1,13 +1,14 @@
 import { join } from "node:path";
 import type { BriefingInput } from "../briefing/input.ts";
 import { askForNotes } from "../notes/ask.ts";
+import type { Attempt } from "../notes/attempt.ts";
 import { mergeReply } from "../notes/merge.ts";
 import { coverage, noNotes } from "../notes/notes.ts";
 import { systemPrompt } from "../notes/prompt.ts";
 import { writeAtomic } from "../store/files.ts";
 import type { Thread } from "../store/home.ts";
 import { writeNotes } from "../store/notes.ts";
-import { type Attempt, writeAttempts, writeNotesProblem } from "../store/status.ts";
+import { writeAttempts, writeNotesProblem } from "../store/status.ts";
 import { backendsOf } from "./backends.ts";
 import type { NotesRequest } from "./digest.ts";
 import type { Job } from "./job.ts";

@@ -1,11 +1,12 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { BriefingInput } from "../briefing/input.ts";
+import type { Attempt } from "../notes/attempt.ts";
 import type { Version } from "../store/backup-index.ts";
 import { backUp } from "../store/backups.ts";
 import { claimFolder, writeOwner } from "../store/folder.ts";
 import type { Thread } from "../store/home.ts";
 import { finishJob, withLock } from "../store/jobs.ts";
-import { type Attempt, writeNotesProblem } from "../store/status.ts";
+import { writeNotesProblem } from "../store/status.ts";
 import { messageOf } from "../text/errors.ts";
 import { advance } from "./advance.ts";
 import { backendsOf } from "./backends.ts";

@@ -2,7 +2,7 @@ import type { OpenFile } from "./bytes.ts";
 
 /** JSON up to this size is parsed as it is. Parsing takes several times a text's size in memory. */
 export const LONG_JSON_BYTES = 2 * 1024 * 1024;
-export const MAX_ABRIDGED_BYTES = 16 * 1024 * 1024;
+const MAX_ABRIDGED_BYTES = 16 * 1024 * 1024;
 /** What is kept of each end of a long string: the first of these with which the whole fits. */
 const KEPT_BYTES = [480_000, 8000] as const;
 /** No secret is a longer word than this, so a longer one may be cut anywhere. */

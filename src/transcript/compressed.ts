@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { Decompress } from "fzstd";
-import { type OpenFile, openFile } from "./bytes.ts";
+import { type OpenFile, openFile, withFile } from "./bytes.ts";
 
 /** Small, since a few bytes may unpack to a whole block. */
 const PACKED_CHUNK_BYTES = 1024;
@@ -59,6 +59,18 @@ function unpacked(packed: OpenFile): OpenFile {
       return buffer.subarray(0, Math.max(reached - position, 0));
     },
   };
+}
+
+/** At least the first `bytes` of a compressed transcript, without unpacking the rest. */
+export function unpackedStart(path: string, bytes: number): Buffer {
+  return withFile(path, (packed) => {
+    const blocks: Uint8Array[] = [];
+    for (const block of blocksOf(packed)) {
+      if (block.start >= bytes) break;
+      blocks.push(block.bytes);
+    }
+    return Buffer.concat(blocks);
+  });
 }
 
 export function openTranscript(path: string): OpenFile {

@@ -69,6 +69,9 @@ export type Event =
   /** What came before ran in another process: an ancestor's, a parent's, a handoff's source or a host that has exited. */
   | { kind: "takeover"; handoff: boolean };
 
+/** The events of one kind. */
+export type Of<Kind extends Event["kind"]> = Extract<Event, { kind: Kind }>;
+
 const DIALOGUE = new Set<Event["kind"]>(["user", "assignment", "agent", "report", "call", "result"]);
 
 /** Whether something was said or done, as against the host keeping its books. */

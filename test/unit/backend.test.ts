@@ -15,14 +15,15 @@ import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { build } from "esbuild";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
-import { type BackendCall, type BackendResult, MAX_REPLY_BYTES } from "../../src/notes/backend.ts";
+import { MAX_REPLY_BYTES } from "../../src/notes/backend/protocol.ts";
+import type { BackendCall, BackendResult } from "../../src/notes/backend/run.ts";
 
 vi.setConfig({ testTimeout: 30_000 });
 
 const ENTRY = `
   import { json } from "node:stream/consumers";
-  import { runBackend } from "../../src/notes/backend.ts";
-  import { supervise } from "../../src/notes/supervisor.ts";
+  import { runBackend } from "../../src/notes/backend/run.ts";
+  import { supervise } from "../../src/notes/backend/supervisor.ts";
   if (process.argv[2] === "supervise") supervise();
   else console.log(JSON.stringify(await runBackend(...(await json(process.stdin)))));
 `;

@@ -1,8 +1,7 @@
-import { readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
-import * as v from "valibot";
+import { fields, list } from "../../text/json.ts";
 import { BackendError } from "../backend.ts";
+import { configDir, environmentOf, globalConfigPath, readJson, readSettings } from "./config.ts";
 
 /** Variables that decide where a request goes. */
 const ENDPOINT_VARIABLE =
@@ -11,13 +10,10 @@ const ENDPOINT_VARIABLE =
 /** Claude Code remembers its question about a key by the key's end. */
 const KEY_SUFFIX_LENGTH = 20;
 
-const KeyAnswers = v.object({ customApiKeyResponses: v.object({ rejected: v.array(v.string()) }) });
-const Settings = v.object({ env: v.record(v.string(), v.pipe(v.unknown(), v.transform(String))) });
-
 /** The interactive host honours a "no" to ANTHROPIC_API_KEY, but `claude -p` bills that key regardless. */
 export function isDeclinedKey(env: NodeJS.ProcessEnv): boolean {
   if (!env.ANTHROPIC_API_KEY) return false;
-  const rejected = readJson(globalConfigPath(env), KeyAnswers)?.customApiKeyResponses.rejected ?? [];
+  const rejected = list(fields(readJson(globalConfigPath(env)).customApiKeyResponses).rejected);
   return rejected.includes(env.ANTHROPIC_API_KEY.trim().slice(-KEY_SUFFIX_LENGTH));
 }
 
@@ -27,8 +23,8 @@ export function isDeclinedKey(env: NodeJS.ProcessEnv): boolean {
  */
 export function pinnedEnvironment(env: NodeJS.ProcessEnv, project: string | undefined): Record<string, string> {
   const user = {
-    ...settingsEnvironment(globalConfigPath(env)),
-    ...settingsEnvironment(join(env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "settings.json")),
+    ...environmentOf(readJson(globalConfigPath(env))),
+    ...environmentOf(readSettings(configDir(env))),
   };
   const pinned: Record<string, string> = {};
   if (env.CLAUDECODE) {
@@ -40,8 +36,8 @@ export function pinnedEnvironment(env: NodeJS.ProcessEnv, project: string | unde
     requireSameEndpoint({ ...user, ...pinned }, env);
   } else if (project) {
     // By hand, nothing says whether the project was trusted, so its endpoint is neither taken nor passed over.
-    const shared = settingsEnvironment(join(project, ".claude", "settings.json"));
-    const local = settingsEnvironment(join(project, ".claude", "settings.local.json"));
+    const shared = environmentOf(readSettings(join(project, ".claude")));
+    const local = environmentOf(readJson(join(project, ".claude", "settings.local.json")));
     requireSameEndpoint({ ...shared, ...local }, { ...env, ...user });
   }
   if (isDeclinedKey({ ...env, ...user, ...pinned })) pinned.ANTHROPIC_API_KEY = "";
@@ -55,21 +51,4 @@ function requireSameEndpoint(settings: Record<string, string>, env: NodeJS.Proce
     reason: `the thread's endpoint is uncertain: the settings and the environment differ on ${name}`,
     fix: `Export the same ${name}, or set COMPACT_PLUS_PRIMARY_BACKEND to a command that uses the right endpoint.`,
   });
-}
-
-function settingsEnvironment(path: string): Record<string, string> {
-  return readJson(path, Settings)?.env ?? {};
-}
-
-function globalConfigPath(env: NodeJS.ProcessEnv): string {
-  return join(env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json");
-}
-
-/** A missing or broken file says nothing, to the CLI as to us. */
-function readJson<Output>(path: string, schema: v.GenericSchema<unknown, Output>): Output | undefined {
-  try {
-    return v.parse(schema, JSON.parse(readFileSync(path, "utf8").trim()));
-  } catch {
-    return undefined;
-  }
 }

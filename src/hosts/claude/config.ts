@@ -19,6 +19,11 @@ export function readSettings(folder: string): Fields {
   return readJson(join(folder, "settings.json"));
 }
 
+/** The variables that a settings file gives to the host's processes. */
+export function environmentOf(settings: Fields): Record<string, string> {
+  return Object.fromEntries(Object.entries(fields(settings.env)).map(([name, value]) => [name, String(value)]));
+}
+
 /** The settings that apply in a project, strongest first. */
 export function settingsLayers(project: string | undefined): Fields[] {
   const folder = project && join(project, ".claude");

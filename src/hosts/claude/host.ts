@@ -1,7 +1,6 @@
 import { basename, join } from "node:path";
-import { fields, string } from "../../text/json.ts";
 import type { Host } from "../host.ts";
-import { configDir, readSettings } from "./config.ts";
+import { configDir, environmentOf, readSettings } from "./config.ts";
 
 const sessionFolder = (transcript: string): string => transcript.replace(/\.jsonl$/, "");
 
@@ -10,13 +9,7 @@ export const claude: Host = {
   title: "Claude Code",
   configDir,
   // The user's file only. A project's could name a backend command, and nobody has been asked to trust it.
-  configuredEnv: () =>
-    Object.fromEntries(
-      Object.entries(fields(readSettings(configDir()).env)).map(([name, value]) => [
-        name,
-        string(value) || String(value),
-      ]),
-    ),
+  configuredEnv: () => environmentOf(readSettings(configDir())),
   callerVariable: "CLAUDE_CODE_SESSION_ID",
   subagentTranscript: (told, agentId) =>
     basename(told) === `agent-${agentId}.jsonl`

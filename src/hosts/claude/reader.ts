@@ -1,10 +1,12 @@
 import * as v from "valibot";
 import { contentText, type Fields, fields, list, string } from "../../text/json.ts";
 import type { OpenReader } from "../../transcript/event.ts";
+import { readCall } from "./calls.ts";
+import { setPlanning } from "./effects.ts";
 import { isCopy, linkParent, noteOpeningBoundary } from "./forks.ts";
+import { readResult } from "./results.ts";
 import { trackBoundary, trackLeaf, trackPrompt, trackRecord } from "./rewinds.ts";
 import { type Context, State } from "./state.ts";
-import { readCall, readResult, setPlanning } from "./tools.ts";
 import { jobStatus, readCommand, readQueue, readQueuedCommand, readUserText } from "./words.ts";
 
 /** Known records that hold nothing for us. Some repeat the conversation, which must not count twice. */

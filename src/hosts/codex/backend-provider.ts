@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { BackendError, type ThreadOrigin } from "../backend.ts";
+import { hostArguments } from "../files.ts";
+import { configDir } from "./config.ts";
 
 /** Settings that move the built-in provider, which has no table of its own. */
 const OPENAI_ENDPOINT = /\b(openai|chatgpt)_base_url["']?\s*=/;
@@ -21,7 +22,7 @@ const FIX =
 export function threadProvider({ provider, pid }: ThreadOrigin, env: NodeJS.ProcessEnv): string {
   if (!provider) throw new BackendError({ reason: "the thread's provider is not known", fix: FIX });
   // Nothing tells which profile a thread uses, so any of them counts.
-  const home = env.CODEX_HOME || join(homedir(), ".codex");
+  const home = configDir(env);
   const profile = globSync("*.config.toml", { cwd: home }).find((name) =>
     redefines(readFileSync(join(home, name), "utf8").replace(/^\s*#.*/gm, ""), provider),
   );
@@ -47,7 +48,7 @@ function redefines(text: string, provider: string): boolean {
 function commandLine(pid: number): string {
   try {
     return process.platform === "linux"
-      ? readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ")
+      ? hostArguments(pid).join(" ")
       : execFileSync("/bin/ps", ["-ww", "-o", "args=", "-p", String(pid)], { encoding: "utf8", stdio: "pipe" });
   } catch {
     return "";

@@ -1,16 +1,16 @@
-import { oneLine, shorten } from "../text/shorten.ts";
-import type { Event } from "../transcript/event.ts";
+import { oneLine, shorten } from "../../text/shorten.ts";
+import type { Event } from "../../transcript/event.ts";
+import { causeOf } from "../cause.ts";
+import { MAX_WHAT_CHARS, recordFailure, recordRerun } from "../failures.ts";
+import type { At, Failure, Ledger } from "../ledger.ts";
+import { liftRefusals, refusableOf } from "../refusals.ts";
 import { type Blame, blame, brokenPartOf, isAnswer, missedFolder } from "./blame.ts";
-import { causeOf } from "./cause.ts";
-import { MAX_WHAT_CHARS, recordFailure, recordRerun } from "./failures.ts";
-import type { At, Failure, Ledger } from "./ledger.ts";
 import { foldArtifact, foldBranch } from "./names.ts";
 import { foldPanes } from "./panes.ts";
 import { commandOf, isInScratch, MAX_COMMAND_CHARS, trackBaseline } from "./places.ts";
 import { setsScene } from "./programs.ts";
-import { liftRefusals, refusableOf } from "./refusals.ts";
 import { recordRun } from "./runs.ts";
-import { echoedExit, familyOf, parseSteps, type Step } from "./shell.ts";
+import { echoedExit, familyOf, parseSteps, type Step } from "./steps.ts";
 import { isSilent, printsOtherLog, verdictOf, wouldShowFailure } from "./verdict.ts";
 import { foldWrites } from "./writes.ts";
 

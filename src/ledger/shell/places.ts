@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import type { At, Ledger } from "./ledger.ts";
-import type { Step } from "./shell.ts";
+import type { At, Ledger } from "../ledger.ts";
+import type { Step } from "./steps.ts";
 
 /** Where a step ran: in which folder, and whether on the agent's own changes. */
 

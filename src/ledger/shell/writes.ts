@@ -1,11 +1,8 @@
 import { posix } from "node:path";
-import type { FileChange } from "../transcript/event.ts";
-import type { At, Ledger } from "./ledger.ts";
-import { append, take } from "./lists.ts";
-import { type Step, unquoted, wordsOf } from "./shell.ts";
-
-/** With no task left open, a plan that this many requests have followed is history. */
-export const REQUESTS_TO_LAPSE = 3;
+import type { FileChange } from "../../transcript/event.ts";
+import { foldFile } from "../files.ts";
+import type { At, Ledger } from "../ledger.ts";
+import { type Step, unquoted, wordsOf } from "./steps.ts";
 
 /** Programs whose redirected output is a file's content. What others redirect is a log. */
 const WRITES_CONTENT = /^(?:cat|echo|printf|sed|awk|jq|head|tail) /;
@@ -16,17 +13,6 @@ const SPARES_PROJECT = /^(?:sudo )?docker\b|^git -C |^git (?:rm|mv) (?:\S+ )*(?:
 const FILE_TROUBLE = /No such file|Permission denied|Read-only file system|not permitted/i;
 /** A path that the shell does not expand. */
 const LITERAL_PATH = /^[^-~$*?{`<>&][^$*?{`<>]*$/;
-
-export function foldFile(ledger: Ledger, path: string, change: FileChange, at: At): void {
-  const earlier = take(ledger.files, (file) => file.path === path);
-  const stillNew = earlier?.change === "created" && change === "edited";
-  append(ledger.files, { at, path, change: stillNew ? "created" : change, times: (earlier?.times ?? 0) + 1 }, 300);
-  const { plan } = ledger;
-  if (!plan || plan.edited || ledger.planning || path === plan.path || plan.requests >= REQUESTS_TO_LAPSE) return;
-  // From here on, a plan's age counts from the turn in which work on it began.
-  plan.edited = true;
-  plan.requests = 0;
-}
 
 /** The files that `sed -i` or `perl -i` was given: what is left after the options and the script. */
 function editedInPlace(words: readonly string[]): string[] {

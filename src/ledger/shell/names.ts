@@ -1,9 +1,9 @@
-import { clean } from "../text/clean.ts";
-import { shorten } from "../text/shorten.ts";
-import type { At, Ledger } from "./ledger.ts";
-import { append } from "./lists.ts";
+import { clean } from "../../text/clean.ts";
+import { shorten } from "../../text/shorten.ts";
+import type { At, Ledger } from "../ledger.ts";
+import { append } from "../lists.ts";
 import { folderOf } from "./places.ts";
-import type { Step } from "./shell.ts";
+import type { Step } from "./steps.ts";
 
 /** The names that git and its forges report: commits, pull requests and the branch. */
 

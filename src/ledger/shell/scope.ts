@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { parseSteps, type Step, unquoted, wordsOf } from "./shell.ts";
+import { parseSteps, type Step, unquoted, wordsOf } from "./steps.ts";
 
 /** What a command took in, as far as its words tell. */
 export interface Scope {

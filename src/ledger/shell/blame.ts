@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { ERROR_LINE } from "../text/cues.ts";
+import { ERROR_LINE } from "../../text/cues.ts";
 import { answersWith } from "./programs.ts";
-import type { Step } from "./shell.ts";
+import type { Step } from "./steps.ts";
 import { showsFailedTest, type Verdict } from "./verdict.ts";
 
 export interface Blame {

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { parse } from "node:path";
 import { createInterface } from "node:readline";
 import * as v from "valibot";
-import { cleanUp, type Job, type Outcome, Report } from "./job.ts";
+import { cleanUp, type Job, type Outcome, Report } from "./protocol.ts";
 
 const ReportLine = v.pipe(v.string(), v.parseJson(), Report);
 

@@ -1,7 +1,7 @@
-import { shorten } from "../text/shorten.ts";
-import type { At, Ledger } from "./ledger.ts";
-import { append, take } from "./lists.ts";
-import { type Step, unquoted, wordsOf } from "./shell.ts";
+import { shorten } from "../../text/shorten.ts";
+import type { At, Ledger } from "../ledger.ts";
+import { append, take } from "../lists.ts";
+import { type Step, unquoted, wordsOf } from "./steps.ts";
 
 const MAX_PANES = 20;
 const TARGET_OPTION = /^-[a-zA-Z]*?[ts]$|^-[ts](.+)/;

@@ -1,7 +1,7 @@
-import type { At, Ledger, RunStatus } from "./ledger.ts";
-import { append, take } from "./lists.ts";
+import type { At, Ledger, RunStatus } from "../ledger.ts";
+import { append, take } from "../lists.ts";
 import { commandOf } from "./places.ts";
-import type { Step } from "./shell.ts";
+import type { Step } from "./steps.ts";
 
 const MAX_RUNS = 150;
 /** A longer command is a script written for the moment, and could only be shown cut. */

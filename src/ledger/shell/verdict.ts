@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { pipelineFrom, type Step } from "./shell.ts";
+import { pipelineFrom, type Step } from "./steps.ts";
 
 /** What an output says of a check. `error` is one that any program might have printed. */
 export type Verdict = "failed" | "passed" | "error" | undefined;

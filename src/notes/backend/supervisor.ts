@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
-import { cleanUp, Job, MAX_REPLY_BYTES, type Outcome, type Report } from "./job.ts";
+import { cleanUp, Job, MAX_REPLY_BYTES, type Outcome, type Report } from "./protocol.ts";
 
 /** Codex echoes its whole prompt to stderr, so that stream gets more room. */
 const OUTPUT_LIMITS = { stdout: MAX_REPLY_BYTES, stderr: 16 * MAX_REPLY_BYTES };

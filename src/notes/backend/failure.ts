@@ -1,7 +1,7 @@
-import { stripVTControlCharacters } from "node:util";
-import type { Failure, KnownFailure } from "../hosts/backend.ts";
-import { redact } from "../text/redact.ts";
-import { MAX_REPLY_BYTES, type Outcome } from "./job.ts";
+import type { Failure, KnownFailure } from "../../hosts/backend.ts";
+import { clean } from "../../text/clean.ts";
+import { oneLine, shorten } from "../../text/shorten.ts";
+import { MAX_REPLY_BYTES, type Outcome } from "./protocol.ts";
 
 const QUOTE_LENGTH = 160;
 /** Enough of the input's end to recognise its echo. */
@@ -51,12 +51,7 @@ function unknownExit(status: number | string, complaint: string): Failure {
 
 /** Adds the most telling line of the output. Redaction comes first, since half a secret is not recognised. */
 export function withQuote(label: string, output: string): string {
-  const lines = redact(stripVTControlCharacters(output))
-    .split(/[\r\n]+/)
-    .map((line) => line.replace(/[\s\p{Cc}]+/gu, " ").trim())
-    .filter(Boolean);
+  const lines = clean(output).split("\n").map(oneLine).filter(Boolean);
   const line = lines.findLast((candidate) => /error\b/i.test(candidate)) ?? lines.at(-1);
-  if (!line) return label;
-  const characters = [...line];
-  return `${label}: ${characters.slice(0, QUOTE_LENGTH).join("")}${characters.length > QUOTE_LENGTH ? "…" : ""}`;
+  return line ? `${label}: ${shorten(line, QUOTE_LENGTH)}` : label;
 }

@@ -9,14 +9,18 @@ import {
   type Launch,
   type OptionalFlags,
   type ThreadOrigin,
-} from "../hosts/backend.ts";
-import { asPrompt, type BuiltinChoice, type BuiltinName, commandEnvironment, parseBuiltin } from "../hosts/builtins.ts";
-import { findExecutable } from "../hosts/executable.ts";
+} from "../../hosts/backend.ts";
+import {
+  asPrompt,
+  type BuiltinChoice,
+  type BuiltinName,
+  commandEnvironment,
+  parseBuiltin,
+} from "../../hosts/builtins.ts";
+import { findExecutable } from "../../hosts/executable.ts";
 import { complaintOf, couldNotRun, explain, withQuote } from "./failure.ts";
-import type { Outcome } from "./job.ts";
+import type { Outcome } from "./protocol.ts";
 import { runSupervised } from "./supervised.ts";
-
-export { MAX_REPLY_BYTES } from "./job.ts";
 
 export interface BackendCall {
   input: string;

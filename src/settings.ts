@@ -33,6 +33,12 @@ const percent = (): Definition<number | "off"> =>
     v.union([v.pipe(v.string(), v.trim(), v.toLowerCase(), v.literal("off")), numeric(1, 100)]),
   );
 
+/** Most other languages take flags as a leading `(?i)`, which JavaScript rejects. */
+function globalPattern(source: string): RegExp {
+  const [prefix = "", flags = ""] = /^\(\?([ims]+)\)/.exec(source) ?? [];
+  return new RegExp(source.slice(prefix.length), `g${flags}`);
+}
+
 const DEFINITIONS = {
   PRIMARY_BACKEND: text(),
   FALLBACK_BACKEND: text(),
@@ -58,12 +64,7 @@ const DEFINITIONS = {
   WARN_THRESHOLD: percent(),
   CODEX_WARN_THRESHOLD: percent(),
   CONTEXT_WINDOW: derived(1000),
-  REDACT: define<RegExp | undefined>(undefined, () =>
-    v.pipe(
-      v.string(),
-      v.transform((source) => new RegExp(source, "g")),
-    ),
-  ),
+  REDACT: define<RegExp | undefined>(undefined, () => v.pipe(v.string(), v.transform(globalPattern))),
   HOME: text(),
   RETENTION_DAYS: whole(30, 1, 36_500),
   DEBUG: flag(false),

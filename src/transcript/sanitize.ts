@@ -1,6 +1,7 @@
 import { clean, cleanData } from "../text/clean.ts";
+import { redactAnswer } from "../text/secrets/answer.ts";
 import { LONGEST_WORD } from "./abridge.ts";
-import type { Event } from "./event.ts";
+import type { Call, Event } from "./event.ts";
 
 export const MAX_TEXT_CHARS = 1_000_000;
 
@@ -17,11 +18,25 @@ function bounded(text: string): string {
 
 const safe = (text: string): string => clean(bounded(text));
 
+const QUESTIONS = /(?<=^(?:questions: )?question: ).*/gm;
+/** `"question"="answer"`, or an item of a JSON list. */
+const QUOTED_ANSWER = /(?<=(?:"=|\[ ?|", ?)")(?:[^\s"\\]|\\\S){1,8192}(?=")/g;
+
+/** The output of a tool that puts questions repeats the answers. */
+function withoutSecretAnswers(output: string, { tool, subject }: Call): string {
+  const questions = tool === "other" ? subject.match(QUESTIONS)?.join("\n") : undefined;
+  return questions
+    ? output.replace(QUOTED_ANSWER, (answer: string): string => redactAnswer(answer, questions))
+    : output;
+}
+
 /** The gate between a host's reader and everything else. */
 export function sanitize(event: Event): Event {
   switch (event.kind) {
-    case "user":
-      return { ...event, text: safe(event.text), about: safe(event.about ?? "") };
+    case "user": {
+      const about = safe(event.about ?? "");
+      return { ...event, text: redactAnswer(safe(event.text), event.via === "answer" ? about : ""), about };
+    }
     case "agent":
     case "assignment":
       return { ...event, text: safe(event.text) };
@@ -37,7 +52,7 @@ export function sanitize(event: Event): Event {
       return {
         ...event,
         call: { ...event.call, subject: safe(event.call.subject) },
-        rawOutput: bounded(event.rawOutput),
+        rawOutput: withoutSecretAnswers(bounded(event.rawOutput), event.call),
       };
     case "injected":
     case "turn":

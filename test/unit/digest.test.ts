@@ -163,6 +163,10 @@ test.each(SETTINGS)(
   },
 );
 
+test("the pattern to redact may begin with flags, as in other languages", () => {
+  expect(settingsFrom(variables({ REDACT: "(?i)acme-\\d+" }), () => {})("REDACT")).toEqual(/acme-\d+/gi);
+});
+
 test("the other settings take any text, and an empty backend is not an unset one", () => {
   const others = SETTING_NAMES.filter((name) => !SETTINGS.some(([listed]) => listed === name));
   expect(others).toEqual(["PRIMARY_BACKEND", "FALLBACK_BACKEND", "HOME"]);

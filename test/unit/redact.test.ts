@@ -65,6 +65,18 @@ const SETTINGS = [
   "sshpass -p § ssh host",
   "docker login -u me -p § host",
   "redis-cli -h host -a §",
+  "DB_PW=§",
+  "echo § | docker login -u me --password-stdin",
+  'echo "§" | sudo -S ls',
+  "printf '%s' § | gh auth login --with-token",
+  "gh secret set DEPLOY --body §",
+  "sqlcmd -S db -U sa -P §",
+  "keytool -list -storepass § -keypass §",
+  "twine upload -u me -p § dist/*",
+  "helm registry login host -u me -p §",
+  "smbclient -U me%§ //host/share",
+  "sqlplus scott/§@orcl",
+  "root:§@tcp(db:3306)/app",
   "CREATE USER me IDENTIFIED BY '§';",
   "ALTER ROLE me WITH PASSWORD '§';",
 ];
@@ -80,6 +92,19 @@ const PROSE = [
   "数据库密码是§，谢谢",
   "비밀번호는 §입니다",
   "Пароль: §",
+  "Kennwort: §",
+  "hasło: §",
+  "pw: §",
+  'psk="§"',
+  "password:\n§",
+  "Here is my token\n\n§\nthanks",
+  "my API key:\n```\n§\n```",
+  "| password | § |",
+  "requirepass §",
+  "vault login §",
+  "htpasswd -b users admin §",
+  'conn.setPassword("§")',
+  'get(url, auth=("admin", "§"))',
 ];
 const RANDOM_PLACES = [
   "Authorization: Bearer §",
@@ -99,7 +124,40 @@ const RANDOM_PLACES = [
   "https://hooks.slack.com/services/§",
   "AccountName=me;AccountKey=§;Suffix=net",
 ];
+/** These words are mostly innocent, and so are hashes and UUIDs beside them. */
+const OPAQUE_PLACES = [
+  "here's the key: §",
+  "the key is §, keep it safe",
+  "the key for the staging cluster:\n§",
+  "KEY=§",
+  "GH_PAT=§",
+  "client-key-data: §",
+  "login with admin / §",
+  "some-tool secret add deploy §",
+  "キーは§です",
+  "la clé API est §",
+  "Schlüssel: §",
+  "ключ: §",
+  "API 키: §",
+];
 const INTACT = [
+  "password:\n  type: string",
+  "auth:\n  oauth2: true",
+  "| password | string |",
+  "| token | sha256 |",
+  "echo done | tee log",
+  "echo $TOKEN | docker login --password-stdin",
+  "vault login -method=oidc",
+  'getPassword("database1")',
+  "password: must be 12 chars",
+  "the secret is base64-encoded",
+  `the public key is ${RANDOM}`,
+  `"token_id": "${RANDOM}"`,
+  `the key is in /tmp/${RANDOM}/out`,
+  `fixed the login in ${HASH}, the key is ${HASH}, KEY=${UUID}`,
+  `the auth call toolu_${RANDOM} failed`,
+  `host key fingerprint is SHA256:${RANDOM}`,
+  "the token test TestRefresh2xWhenV2IsStale failed",
   "password: string",
   "login(user: string, password: string): void",
   "password: Option<String>,",
@@ -181,6 +239,14 @@ describe("named values", (): void => {
 
   test.each(RANDOM_PLACES)("a random value goes from %j", (template: string): void => {
     for (const secret of [RANDOM, HASH]) expectRedacted(template, secret);
+  });
+
+  test.each(OPAQUE_PLACES)("an opaque value goes from %j", (template: string): void => {
+    for (const secret of [RANDOM, noise(52).toLowerCase()]) expectRedacted(template, secret);
+  });
+
+  test("hexadecimal goes straight after a bare key, unless it may be a commit", (): void => {
+    expectRedacted("the key is §", HASH.slice(0, 32));
   });
 
   test("a quoted value goes whole at each depth of JSON, with its spaces and quotes", (): void => {
@@ -273,7 +339,15 @@ describe("the user's pattern", (): void => {
 });
 
 test("redacting twice changes nothing more", (): void => {
-  const piece = fc.constantFrom(...SETTINGS, ...PROSE, ...RANDOM_PLACES, ...INTACT, ...TOKENS, ..."\"'\\ \n=:@,");
+  const piece = fc.constantFrom(
+    ...SETTINGS,
+    ...PROSE,
+    ...RANDOM_PLACES,
+    ...OPAQUE_PLACES,
+    ...INTACT,
+    ...TOKENS,
+    ..."\"'\\ \n=:@,",
+  );
   const secret = fc.constantFrom(WORD, PLAIN, RANDOM, MARK, "");
   fc.assert(
     fc.property(fc.array(piece, { maxLength: 8 }), secret, (pieces: string[], value: string): void => {
@@ -284,12 +358,20 @@ test("redacting twice changes nothing more", (): void => {
   );
 });
 
-test.each(["token=", "eyJ-", "sk-", "://a:", "curl ", "-----BEGIN PRIVATE KEY-----", "\\", 'password="'])(
-  "a secret is still found after a flood of %j",
-  (unit: string): void => {
-    expect(redact(`${unit.repeat(20_000)}\nthen PASSWORD=${WORD}`).slice(-19)).toBe(`PASSWORD=${MARK}`);
-  },
-);
+test.each([
+  "token=",
+  "eyJ-",
+  "sk-",
+  "://a:",
+  "curl ",
+  "echo ",
+  "key\n",
+  "-----BEGIN PRIVATE KEY-----",
+  "\\",
+  'password="',
+])("a secret is still found after a flood of %j", (unit: string): void => {
+  expect(redact(`${unit.repeat(20_000)}\nthen PASSWORD=${WORD}`).slice(-19)).toBe(`PASSWORD=${MARK}`);
+});
 
 test("a run of many megabytes does not overflow the regex engine", (): void => {
   const run = "A".repeat(12_000_000);

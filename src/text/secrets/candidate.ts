@@ -24,18 +24,18 @@ export interface Candidate extends Context {
 }
 
 export function readCandidate(text: string, match: RegExpExecArray): Candidate | undefined {
-  const { word = "", field, sign, prose } = match.groups ?? {};
+  const { word = "", field, sign, prose, apart } = match.groups ?? {};
   const end = match.index + match[0].length;
   const window = text.slice(end, end + JUDGED_LENGTH);
-  const quote = /^(?:"""|'''|\\{0,7}["']|`)?/.exec(window)?.[0] ?? "";
   // Most keywords in prose are followed by a plain word, which only a flag can make a secret.
   if (!field && !sign && /^[a-z]*(?:[\s,.]|$)/.test(window) && text[match.index - 1] !== "-") return undefined;
+  const quote = /^(?:"""|'''|\\{0,7}["']|`)?/.exec(window)?.[0] ?? "";
   const lead = text.slice(Math.max(0, match.index - 64), match.index);
   // The start of the name, read backwards. The letter of an escape such as `\n` is no part of it.
   const prefix = /$(?<=((?:(?<!\\)[nrt]|[^\Wnrt]|-)*))/.exec(lead)?.[1] ?? "";
   const context: Context = {
     name: prefix + word,
-    link: field ? "field" : sign ? "sign" : prose ? "prose" : "space",
+    link: field ? "field" : sign ? "sign" : prose || apart ? "prose" : "space",
     tight: sign === "=",
     colon: sign === ": ",
     quote,

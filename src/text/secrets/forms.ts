@@ -82,6 +82,8 @@ export const FORMS: readonly Rule[] = [
       "dy",
     ),
   },
+  // A Telegram bot's number, then its key.
+  { cues: [":AA"], pattern: /(?<=\d{8}):(AA[\w-]{30,64})/dy },
   // Whoever knows the address of a webhook or a bot can post to it.
   {
     cues: ["hooks.slack", "discord", "telegram.org"],

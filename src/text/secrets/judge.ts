@@ -1,24 +1,16 @@
 import type { Candidate } from "./candidate.ts";
 import { isVariable, rateName } from "./names.ts";
-import {
-  ECHO,
-  EXPRESSION,
-  IDENTIFIER,
-  LOCATION,
-  looksLikeCredential,
-  looksRandom,
-  ORDINARY,
-  STAND_IN,
-} from "./values.ts";
+import { ECHO, EXPRESSION, IDENTIFIER, isHarmless, looksLikeCredential, looksRandom } from "./values.ts";
 
 export function isSecret(candidate: Candidate): boolean {
   const { name, link, tight, quote, value, before } = candidate;
+  if (isHarmless(value)) return false;
   const flag = name.startsWith("--") && link !== "prose";
   const prose = link === "prose" || (link === "space" && !flag);
   const spelledOut = link === "prose" && name.endsWith("password") && (quote === '"' || /^\d{4,16}$/.test(value));
   if (prose && !spelledOut && !looksLikeCredential(value)) return false;
   const certainty = rateName(prose && /api $/i.test(before) ? `api_${name}` : name, before);
-  if (!certainty || STAND_IN.test(value) || LOCATION.test(value) || ORDINARY.test(value)) return false;
+  if (!certainty) return false;
   // Shells, Compose files, queries and connection strings have no bare variables, so a word there is a literal.
   const setting = tight ? flag || isVariable(name) || /[?&;]$/.test(before) : isComposeVariable(candidate);
   if (isCode(candidate, setting)) return false;

@@ -1,6 +1,7 @@
 import { ANNOUNCEMENT, readAnnounced } from "./announced.ts";
 import { FORMS } from "./forms.ts";
-import { PLACES, readPlace } from "./places.ts";
+import { NEARBY, readNearby } from "./nearby.ts";
+import { LIKELY_PLACES, PLACES, readLikelyPlace, readPlace } from "./places.ts";
 import { type Reader, type Rule, readMatch, type Span } from "./rule.ts";
 
 interface Cue {
@@ -14,10 +15,14 @@ interface Cue {
  * several times faster than a search for each pattern, and a pattern is not even compiled until its cue turns up.
  */
 const CUES = new Map<number, Cue[]>();
-const HAS_CUE = new Uint8Array(1 << 15);
+/** By the same hash, the `traitAt` bits of those cues. They turn most chance hits away before any look-up. */
+const TRAITS = new Uint8Array(1 << 15);
+const NOT_ASCII = 128;
 addCues(FORMS, readMatch);
 addCues(PLACES, readPlace);
+addCues(LIKELY_PLACES, readLikelyPlace);
 addCues([ANNOUNCEMENT], readAnnounced);
+addCues([NEARBY], readNearby);
 
 function addCues(rules: readonly Rule[], read: Reader): void {
   for (const { cues, pattern } of rules) {
@@ -25,8 +30,9 @@ function addCues(rules: readonly Rule[], read: Reader): void {
       const first = hashAt(cue, 0);
       // Any character may follow a cue of two.
       const last = cue.length < 3 ? first + 31 : first;
+      const traits = cue.length < 4 && cue.charCodeAt(0) < NOT_ASCII ? NOT_ASCII - 1 : traitAt(cue, 0);
       for (let hash = first; hash <= last; hash++) {
-        HAS_CUE[hash] = 1;
+        TRAITS[hash] = (TRAITS[hash] ?? 0) | traits;
         CUES.set(hash, (CUES.get(hash) ?? []).concat({ cue, pattern, read }));
       }
     }
@@ -35,6 +41,11 @@ function addCues(rules: readonly Rule[], read: Reader): void {
 
 function roll(hash: number, code: number): number {
   return ((hash << 5) | (code & 31)) & 0x7fff;
+}
+
+/** One bit: that the text starts in another script, or else one of seven, chosen by its fourth character. */
+function traitAt(text: string, at: number): number {
+  return text.charCodeAt(at) >= NOT_ASCII ? NOT_ASCII : 1 << ((text.charCodeAt(at + 3) & 31) % 7);
 }
 
 function hashAt(text: string, at: number): number {
@@ -46,15 +57,17 @@ function findCue(text: string, from: number): number {
   let hash = 0;
   for (let at = from; at < text.length; at++) {
     hash = roll(hash, text.charCodeAt(at));
-    if (HAS_CUE[hash] === 1 && at >= from + 2) return at - 2;
+    const traits = TRAITS[hash] ?? 0;
+    if (traits !== 0 && at >= from + 2 && traits & traitAt(text, at - 2)) return at - 2;
   }
   return -1;
 }
 
-/** Ignores the two bits in which Latin and Cyrillic cases differ; the pattern has the last word. */
+/** Ignores the bits in which Latin or Cyrillic cases differ; the pattern has the last word. */
 function fitsCue(text: string, at: number, cue: string): boolean {
   for (let index = 0; index < cue.length; index++) {
-    if ((text.charCodeAt(at + index) ^ cue.charCodeAt(index)) & ~0x60) return false;
+    const code = cue.charCodeAt(index);
+    if ((text.charCodeAt(at + index) ^ code) & (code >= NOT_ASCII ? ~0x60 : ~0x20)) return false;
   }
   return true;
 }

@@ -20,8 +20,8 @@ export const ORDINARY: RegExp = new RegExp(
   `^${anyOf([
     /true|false|null|nil|none|undefined|yes|no|on|off|[01]|required|optional|default|inherit|empty|unset|hidden|redacted/,
     /str|string|text|bytes|number|int|bool|boolean|any|unknown|object|void|never|varchar|value|input|data|self|this|await|new/,
-    /an?|the|to|is|it|in|of|or|and|for|if|as|not|with|when|via|flags?|options?|arguments?|here|read|write/,
-    /(?:sha|base|utf|aes|rsa|[hre]s|ed|u?int|float|md|oauth|argon|pbkdf|rfc|token|key|x|v)-?\d{1,5}(?:id)?|#[\da-f]{6}/,
+    /an?|the|to|is|it|in|of|or|and|for|if|as|not|with|when|via|must|should|be|flags?|options?|arguments?|here|read|write/,
+    /(?:sha|base|utf|aes|rsa|[hre]s|ed|u?int|float|md|oauth|argon|pbkdf|rfc|token|key|x|v)-?\d{1,5}(?:id|-encoded)?|#[\da-f]{6}/,
   ])}$`,
   "i",
 );
@@ -51,4 +51,31 @@ export function looksLikeCredential(value: string): boolean {
 /** Random text keeps changing between digits and letters, or between cases with no word in between. */
 export function looksRandom(value: string): boolean {
   return /^[\w+/=.~-]{16,}$/.test(value) && (value.match(/\d[A-Za-z]|[a-z][A-Z](?![a-z]{2})/g)?.length ?? 0) >= 3;
+}
+
+/** Whether a value is plainly something else than a secret, whatever announces it. */
+export function isHarmless(value: string): boolean {
+  return STAND_IN.test(value) || LOCATION.test(value) || ORDINARY.test(value);
+}
+
+/** Random too, but made to be shown. */
+const PUBLIC_ID: RegExp = new RegExp(
+  anyOf([
+    /^(?:[a-f\d]{7,12}|[a-f\d]{40})$/, // commits
+    /[a-fA-F\d]{8}(?:-[a-fA-F\d]{4}){3}-[a-fA-F\d]{12}/, // UUIDs
+    /^[0-7][\dA-HJKMNP-TV-Z]{25}$/, // ULIDs
+    /^(?:[a-z]{2,10}_|sha\d{1,3}-|AAAA)/, // ids that say their type, checksums, SSH public keys
+  ]),
+);
+
+export function isPublicId(value: string): boolean {
+  return PUBLIC_ID.test(value);
+}
+
+/** Random from end to end. A name or a path with a random part has whole words between its separators. */
+export function isOpaque(value: string): boolean {
+  const hasWords = /(?:^|[/_.-])[a-z]{4,}[/_.-]|[/_.-][a-z]{4,}$|^(?:[A-Z]?[a-z]{3,}(?![a-z])){2}[A-Z\d][a-z]/.test(
+    value,
+  );
+  return looksRandom(value) && !hasWords && !isPublicId(value) && !isHarmless(value);
 }

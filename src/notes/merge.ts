@@ -70,7 +70,7 @@ export function mergeReply(stored: Notes, reply: readonly ReplyItem[], said: rea
   const known = new Set(stored.items.map(({ text }) => bare(text)));
   const refused = new Set(reply.filter(({ text }) => !known.has(bare(text)) && creditsFalsely(text, said)));
   const given = reply.filter((item) => !item.retires && !refused.has(item)).map(worded);
-  const replaced = new Set<Section>(given.map(({ section }) => section).filter((section) => !ID_LETTERS[section]));
+  const replaced = new Set<Section>(given.flatMap(({ replaces }) => replaces));
   const retired = new Set(reply.filter(({ retires }) => retires).map(({ id }) => id));
   // A reply that invents the user's word may have lifted a constraint on the strength of it.
   const retires = ({ id, section }: Note): boolean =>

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { clean } from "../text/clean.ts";
 import { oneLine, shorten } from "../text/shorten.ts";
-import { SECTIONS, type Section } from "./sections.ts";
+import { ID_LETTERS, SECTIONS, type Section } from "./sections.ts";
 
 export interface ReplyItem {
   section: Section;
@@ -9,6 +9,8 @@ export interface ReplyItem {
   id: string;
   text: string;
   retires: boolean;
+  /** The sections without ids whose stored notes it makes obsolete. */
+  replaces: Section[];
 }
 
 const MAX_ITEMS = 200;
@@ -20,9 +22,13 @@ const BULLET = /^ ?(?:[-*+•]|\d+[.)]) +/;
 /** With only a space after it, it is a word, as in "F1 score" or "D3 charts". */
 const ID = /^[*[(]{0,3}([DCF]\d+)(?:[*\])]{0,3}(?:[:：]|\. | [-–—] )\**|[*\])]{1,3}) */;
 const RETIRE = /^[*`]*RETIRED?\**:? +((?:\[?[DCF]\d+\]?(?:[, ]|and)*)+)|^([DCF]\d+): *RETIRED?(?:$|[.:,] ?| [(—–-])/i;
-/** What a model writes under a heading that it has nothing for. */
-const NOTHING =
-  /^[(（_*]*(?:none|nothing|n\/a|not verified|unknown|unchanged|no (?:new \w+|changes?)|なし|特になし|変更なし|未確認|无|없음|[-–—…]+)(?: (?:new|recorded|observed|noted|yet))?[.。)）_*]*$/i;
+const placeholder = (words: string): RegExp =>
+  new RegExp(`^[(（_*]*(?:${words})(?: (?:recorded|observed|noted|yet))?[.。)）_*]*$`, "i");
+/** What a model writes under a heading when there is nothing, and when it only has nothing to add. */
+const NOTHING = placeholder("none|nothing|n/a|なし|特になし|无|없음");
+const NO_NEWS = placeholder(
+  "(?:none|nothing) new|not verified|unknown|unchanged|no (?:new \\w+|changes?)|変更なし|未確認|[-–—…]+",
+);
 
 const titleOf = (line: string): string | undefined => HEADING.exec(line.slice(0, 200))?.[1]?.toLowerCase();
 
@@ -63,25 +69,30 @@ function paragraphs(lines: readonly string[]): string[] {
   return found.map(oneLine);
 }
 
-function itemsOf(section: Section, paragraph: string): ReplyItem[] {
+function itemsOf(section: Section, paragraph: string, replaces: Section[]): ReplyItem[] {
   const retired = RETIRE.exec(paragraph)?.[0].match(/[DCF]\d+/gi);
-  if (retired) return retired.map((id) => ({ section, id: id.toUpperCase(), text: "", retires: true }));
+  if (retired) return retired.map((id) => ({ section, id: id.toUpperCase(), text: "", retires: true, replaces: [] }));
   const text = paragraph.replace(ID, "");
-  if (!text || NOTHING.test(text)) return [];
-  return [{ section, id: ID.exec(paragraph)?.[1] ?? "", text: shorten(text, MAX_ITEM_CHARS), retires: false }];
+  if (!text || NOTHING.test(text) || NO_NEWS.test(text)) return [];
+  return [
+    { section, id: ID.exec(paragraph)?.[1] ?? "", text: shorten(text, MAX_ITEM_CHARS), retires: false, replaces },
+  ];
+}
+
+function itemsIn(found: ReadonlyMap<Section, string[]>): ReplyItem[] {
+  const sections = [...found].map(([section, lines]) => ({ section, texts: paragraphs(lines).slice(0, MAX_ITEMS) }));
+  const empty = sections.filter(({ texts }) => NOTHING.test(texts.join(" "))).map(({ section }) => section);
+  return sections.flatMap(({ section, texts }) => {
+    // "None" counts only beside a word on where the work stands. A reply without one is thin, and erases nothing.
+    const replaces = [section, ...(section === "Current Phase" ? empty : [])].filter((name) => !ID_LETTERS[name]);
+    return texts.flatMap((text) => itemsOf(section, text, replaces));
+  });
 }
 
 const Reply = v.pipe(
   v.string(),
   v.transform(linesBySection),
-  v.transform((found) => ({
-    missing: SECTIONS.filter((section) => !found.has(section)),
-    items: [...found].flatMap(([section, lines]) =>
-      paragraphs(lines)
-        .slice(0, MAX_ITEMS)
-        .flatMap((text) => itemsOf(section, text)),
-    ),
-  })),
+  v.transform((found) => ({ missing: SECTIONS.filter((section) => !found.has(section)), items: itemsIn(found) })),
 );
 
 /** A backend's reply or a manual save. It counts only if no heading is missing. */

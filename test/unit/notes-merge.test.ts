@@ -20,6 +20,14 @@ test("a reply with nothing under its headings erases nothing", () => {
   expect(listed(first, {}, { phase: "Not verified", constraints: "なし" })).toEqual(listed(first));
 });
 
+test('"None" clears a section without ids, unless the reply is thin or only has no news', () => {
+  const first = { constraints: "Staging is down", files: "Debug flag left on" };
+  expect(listed(first, { phase: "Coding", files: "None." })).toEqual(["C1 Staging is down", "Coding"]);
+  expect(listed(first, { decisions: "Use Redis", files: "None" })).toContain("Debug flag left on");
+  for (const files of ["Unchanged", "Nothing new", "Not verified", []])
+    expect(listed(first, { phase: "Coding", files })).toContain("Debug flag left on");
+});
+
 test.each(["RETIRE C1", "**RETIRED** [C1]", "RETIRE C9 and C1: it is over", "C1: retired"])(
   "%j retires a note, whose id is not used again",
   (line) => {

@@ -9,7 +9,7 @@ import type { Event, Place } from "../transcript/event.ts";
 import { lineMark } from "../transcript/marks.ts";
 import type { Progress, Source } from "../transcript/progress.ts";
 import type { Sink } from "../transcript/source.ts";
-import type { Said } from "./verify.ts";
+import { answered, type Said } from "./said.ts";
 
 /** Over the cap, the lowest rank goes first, and within a rank the oldest. */
 const RANKS = { fileText: 0, output: 1, call: 2, failure: 3, report: 4, agent: 5, user: 6 };
@@ -154,6 +154,7 @@ export function collectDigest(settings: Settings, known?: Scope): DigestCollecto
   const parts: Record<"head" | "tail", Entry[]> = { head: [], tail: [] };
   const dropped = { head: 0, tail: 0 };
   const said: Said[] = [];
+  let lastMessage = "";
   /** By file, the first and the last line that gave an entry. */
   const [firsts, lasts] = [new Map<number, Place>(), new Map<number, Place>()];
   let [turn, gathered] = [0, 0];
@@ -175,7 +176,9 @@ export function collectDigest(settings: Settings, known?: Scope): DigestCollecto
       const content = entryOf(event, settings, Math.max((inHead ? headBytes : cap) * MESSAGE_SHARE, 200));
       if (!content) return;
       const shownLine = (event.kind === "user" && event.textLine) || line;
-      if (event.kind === "user") said.push({ line: shownLine, text: content.text() });
+      if (event.kind === "user")
+        said.push({ line: shownLine, text: content.text(), about: answered(lastMessage, event.about) });
+      if (event.kind === "user" || event.kind === "agent") lastMessage = event.kind === "agent" ? event.text : "";
       if (!firsts.has(file)) firsts.set(file, { file, line });
       lasts.set(file, { file, line });
       for (const entry of scoped({ ...content, file, line, offset, shownLine, turn }, known)) {
@@ -201,7 +204,7 @@ export function collectDigest(settings: Settings, known?: Scope): DigestCollecto
           render(parts.head, dropped.head, headBytes, sources) +
           gap +
           render(shown, dropped.tail + due.length - shown.length, cap - gap.length, sources),
-        said: said.map(({ line, text }) => ({ line, text: comparable(text) })),
+        said: said.map((turn) => ({ ...turn, text: comparable(turn.text) })),
         hasNews: ![...lasts.values()].every(scope.isCovered),
       };
     },

@@ -1,145 +1,43 @@
-import type { Ledger } from "../ledger/ledger.ts";
-import { comparable, heft, sentences } from "../text/segment.ts";
-import { type Claim, claimIn, isAgainst } from "./attribution.ts";
-import { sharedWords, wordingOf } from "./wording.ts";
+import { type Claim, claimIn, clausesOf } from "./attribution.ts";
+import { hasOtherSource, MASK, masked, passesForUser, quotationsIn, sourcesOf } from "./quotations.ts";
+import type { Said } from "./said.ts";
+import { bearsOn, isBareAssent, type Proof, restates } from "./support.ts";
 
 export { contradictsFacts } from "./contradiction.ts";
+export { type Said, saidIn } from "./said.ts";
 
-/** Something that the user really typed, in comparable form, and its line. */
-export interface Said {
-  line: number;
-  text: string;
+interface Clause {
+  claim: Claim | undefined;
+  proofs: Proof[];
 }
 
-/** Code, which is passed over, or a quotation. An apostrophe opens none. */
-const SPAN =
-  /`[^`]*`|"[^"]+"|“[^“”]+”|「[^「」]+」|『[^『』]+』|„[^„“”]+[“”]|«[^«»]+»|(?<![\p{L}\p{N}])['‘](?:[^'‘’]|(?<=\w)['’](?=\w)){1,300}['’](?![\p{L}\p{N}])/gu;
-const CLAUSE_END = /[;。]|\. /;
-const CONTEXT_CHARS = 40;
-/** A shorter quotation, such as "yes", is in too many turns to prove anything unless its line is right too. */
-const TELLING_CHARS = 12;
-
-/** Words next to a quotation that give it a source other than the user, or make it a name. */
-const OTHER_SOURCE = {
-  before:
-    /\b(?:errors?|cause|fail\w*|warn\w*|messages?|output|print\w*|logs?|logged|return\w*|thr[oe]ws?|report\w*|shows?|exception|crash\w*|exit\w*|tests?|titled?|named|called|label\w*|button|string|text|commit|pr|issue|task|step|section|heading|comment|readme|docs?|\w+\.md|agent|reviewer|tool|server)\b[^,;"]{0,20}$|(?:エラー|警告|出力|ログ|メッセージ|テスト)[^、。]{0,4}$/i,
-  after:
-    /^ (?:error|warning|message|test|button|label|dialog|option|approach)\b|^[^、。]{0,5}(?:エラー|警告|失敗|表示|出力|ボタン)/i,
-};
-const NAMES_USER = /\b(?:user|human)\b|ユーザー?/i;
-/** Agreement, which names no subject of its own. */
-const ASSENT =
-  /\b(?:yes|yeah|yep|ok|okay|sure|fine|good|great|lgtm|go|proceed|continue|approved?|agreed?|do (?:it|that|so|both)|ship it|please|feel free|you (?:can|may))\b|はい|いい|良い|よい|どうぞ|お願い|進め|了解|構わ|構い|大丈夫/i;
-/** How a person talks to an agent, and a program seldom does. */
-const ADDRESS = /\b(?:you|i|we|let's|just|don't|do not|never|always)\b|ください|ないで|して$/i;
-/** A quotation that opens the note, or is set off from it, is offered as somebody's word. */
-const SET_OFF = /(?:^|[:：(（—–] ?)$/;
-/** What turns words into their opposite when a quotation leaves it out. */
-const CUT_NEGATION = {
-  before: /(?:\b(?:not|never|dont|avoid)|n't) (?:\w+ )?$/,
-  after: /^[ぁ-ん]{0,4}(?:ない|ません|だめ|ダメ|禁止)|^な(?:[。!]|$)/,
-};
-
-interface Quotation {
-  words: string;
-  /** The note's own text on either side. */
-  before: string;
-  after: string;
-}
-
-function quotationsIn(text: string): Quotation[] {
-  return [...text.matchAll(SPAN)]
-    .map(({ 0: span, index }) => ({
-      words: span.startsWith("`") ? "" : span.slice(1, -1),
-      before: text.slice(Math.max(index - CONTEXT_CHARS, 0), index),
-      after: text.slice(index + span.length, index + span.length + CONTEXT_CHARS),
-    }))
-    .filter(({ words }) => words.trim());
-}
-
-function hasOtherSource({ before, after }: Quotation): boolean {
-  const source = OTHER_SOURCE.before.exec(before)?.[0];
-  return source === undefined ? OTHER_SOURCE.after.test(after) : !NAMES_USER.test(source);
-}
-
-/** Whether a reader would take a quotation for the user's, though the note does not say whose it is. */
-function passesForUser({ words, before, after }: Quotation, said: readonly Said[]): boolean {
-  const cited = Number(/^\W{0,3}\[(?:\w+:)?L(\d+)\]/.exec(after)?.[1]);
-  if (ASSENT.test(words) && SET_OFF.test(before)) return true;
-  if (words.length < TELLING_CHARS && !/[ぁ-ん]/.test(words)) return false;
-  const spoken = ASSENT.test(words) || ADDRESS.test(words);
-  return spoken || SET_OFF.test(before) || NAMES_USER.test(before) || said.some(({ line }) => line === cited);
-}
-
-/** Whether a turn has these words whole, and not as the tail of a "do not". */
-function holds(turn: string, part: string): boolean {
-  for (let at = turn.indexOf(part); at >= 0; at = turn.indexOf(part, at + part.length)) {
-    const before = turn.slice(Math.max(at - CONTEXT_CHARS, 0), at);
-    const after = turn.slice(at + part.length, at + part.length + CONTEXT_CHARS);
-    const splitsWord = /^\w\w$/.test(before.slice(-1) + part[0]) || /^\w\w$/.test(part.slice(-1) + after.charAt(0));
-    if (splitsWord && part.length < TELLING_CHARS) continue;
-    if (!CUT_NEGATION.before.test(before) && !CUT_NEGATION.after.test(after)) return true;
-  }
-  return false;
-}
-
-function wasTyped({ words, before }: Quotation, note: string, said: readonly Said[]): boolean {
-  const parts = words
-    .split(/…|\.\.\./)
-    .map((part) => comparable(part).replace(/[.,!。、]$/, ""))
-    .filter(Boolean);
-  const lines = Array.from(note.matchAll(/\bL(\d+)/g), (match) => Number(match[1]));
-  const telling = heft(parts.join("")) >= TELLING_CHARS;
-  const mayBeMeant = ({ line, text }: Said): boolean =>
-    telling || (lines.length > 0 ? lines.includes(line) : text.length < 2 * TELLING_CHARS);
-  // A note that says "not" itself, or "forbade", may leave the user's own "not" outside the marks.
-  const forbids = isAgainst(before);
-  const has = (text: string, part: string): boolean => (forbids && telling ? text.includes(part) : holds(text, part));
-  return parts.length > 0 && said.some((turn) => mayBeMeant(turn) && parts.every((part) => has(turn.text, part)));
-}
-
-/** Whether one statement of the user's has every word of the claim, and the same sense. */
-function restates({ content, forbids }: Claim, said: readonly Said[]): boolean {
-  const claim = wordingOf(comparable(content));
-  if (claim.words.size === 0) return false;
-  return said
-    .filter(({ text }) => [...claim.words].every((word) => text.includes(word)))
-    .flatMap(({ text }) => sentences(text))
-    .flatMap((sentence) => (/\?\s*$/.test(sentence) ? [] : sentence.split(/[,;、]| but /)))
-    .some((part) => isAgainst(part) === forbids && sharedWords(claim, wordingOf(part)).length === claim.words.size);
-}
-
-/** Real words are no leave for this if they refuse it or are on another subject. */
-function bearsOn({ content, forbids }: Claim, { words }: Quotation): boolean {
-  if (isAgainst(words) && !forbids && !ASSENT.test(words)) return false;
-  const subject = wordingOf(content);
-  const mute = subject.words.size === 0 || words.length < TELLING_CHARS;
-  return mute || ASSENT.test(words) || sharedWords(subject, wordingOf(words)).length > 0;
-}
-
-/** A note may speak for the user only in the user's own words. */
+/** A note may speak for the user only in the user's own words, and only on the subject that they were about. */
 export function creditsFalsely(note: string, said: readonly Said[]): boolean {
-  const claims = note
-    .replace(SPAN, (span) => (span.startsWith("`") ? span.replace(/[^\w.]+|\buser\b/gi, "_") : "“”"))
-    .replaceAll("’", "'")
-    .replaceAll("*", "")
-    .split(CLAUSE_END)
-    .flatMap((clause) => claimIn(clause.trim()) ?? []);
-  const all = quotationsIn(note);
-  const theirs = all.filter((quote) => !hasOtherSource(quote) && (claims.length > 0 || passesForUser(quote, said)));
-  if (!theirs.every((quote) => wasTyped(quote, note, said))) return true;
-
-  const proofs = all.filter((quote) => theirs.includes(quote) || wasTyped(quote, note, said));
-  return !claims.every((claim) =>
-    claim.grants ? proofs.some((quote) => bearsOn(claim, quote)) : proofs.length > 0 || restates(claim, said),
+  const lines = Array.from(note.matchAll(/\bL(\d+)/g), (match) => Number(match[1]));
+  const text = masked(note).replaceAll("’", "'").replaceAll("*", "");
+  const quotes = quotationsIn(note).map((quote) => ({ ...quote, turns: sourcesOf(quote, lines, said) }));
+  const unplaced = [...quotes];
+  const clauses = clausesOf(text).map(
+    (clause): Clause => ({
+      claim: claimIn(clause),
+      proofs: unplaced.splice(0, clause.split(MASK).length - 1).filter(({ turns }) => turns.length > 0),
+    }),
   );
-}
+  const claims = clauses.some(({ claim }) => claim);
+  const theirs = quotes.filter((quote) => !hasOtherSource(quote) && (claims || passesForUser(quote, said)));
+  if (theirs.some(({ turns }) => turns.length === 0)) return true;
 
-/** The user's turns that the ledger still holds. */
-export function saidIn({ words, pins, request }: Ledger): Said[] {
-  const turns = words.map(({ at, pieces }) => ({ at, text: pieces.map(({ text }) => text).join(" ") }));
-  return [...turns, ...pins, ...(request ? [request] : [])].map(({ at, text }) => ({
-    line: at.line,
-    text: comparable(text),
-  }));
+  // A "yes" that a note sets beside a statement claims that the user agreed to it.
+  const whole: Claim = { text, grants: true, forbids: false };
+  if (!claims) return theirs.some((quote) => isBareAssent(quote) && !bearsOn(whole, quote, text));
+
+  const all = clauses.flatMap(({ proofs }) => proofs);
+  const spare = clauses.flatMap(({ claim, proofs }) => (claim ? [] : proofs));
+  const holds = (claim: Claim, own: readonly Proof[]): boolean => {
+    if (claim.grants) return all.some((proof) => bearsOn(claim, proof, text));
+    // Beside the user's own words, a reader can judge how the note puts them.
+    const shown = [...own, ...spare].some((proof) => !isBareAssent(proof) || bearsOn(claim, proof, text));
+    return shown || restates(claim, said, [...lines, ...all.flatMap(({ turns }) => turns.map(({ line }) => line))]);
+  };
+  return clauses.some(({ claim, proofs }) => claim && !holds(claim, proofs));
 }

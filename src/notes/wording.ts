@@ -2,6 +2,10 @@ import { terms } from "../text/segment.ts";
 
 const MARKS = /\[(?:\w{1,12}:)?L\d[\w:, –-]{0,80}\]/g;
 const NEGATION = /\b(?:not|no|never|cannot|without|avoid)\b|n't|ない|ません|禁止|不/i;
+const REFUSAL =
+  /\b(?:forb[ia]d|prohibit|bann?|reject|refus|declin|veto|ruled out|oppos|object(?=(?:s|ed) to))(?:e|e?[ds]|den)?\b|却下|拒否|\b(?:nicht|kein\w{0,2}|niemals|pas|jamais|nunca|não|non|niet|geen)\b(?!-)|(?:^| )не /i;
+/** A double negative, which agrees. */
+const NO_OBJECTION = /\bno (?:objection|problem|issue|concern)s?\b|(?:\bnot|n't) (?:mind|object)\b/gi;
 
 /** Words that notes swap freely without saying anything else. */
 const INTERCHANGEABLE = new Set(
@@ -12,7 +16,12 @@ const INTERCHANGEABLE = new Set(
 );
 
 export const withoutMarks = (text: string): string => text.replace(MARKS, "");
-export const isNegated = (text: string): boolean => NEGATION.test(text);
+const isNegated = (text: string): boolean => NEGATION.test(text);
+
+export function isAgainst(text: string): boolean {
+  const plain = text.replace(NO_OBJECTION, "");
+  return isNegated(plain) || REFUSAL.test(plain);
+}
 
 /** What a text is about, for telling a rewording from another statement. */
 export interface Wording {
@@ -57,3 +66,6 @@ export function likeness(text: Wording, old: Wording): "same" | "less" | "close"
   const close = share >= CLOSE_SHARE && shared.length >= CLOSE_WORDS && keepsNames(text, old) && keepsNames(old, text);
   return close ? "close" : undefined;
 }
+
+/** A pattern of alternatives, which are set apart by white space. An underscore stands for a space. */
+export const oneOf = (words: string): string => `(?:${words.trim().split(/\s+/).join("|").replaceAll("_", " ")})`;

@@ -117,6 +117,14 @@ test("an invented approval reaches neither the briefing, the state file nor the 
   expect(sandbox.log("claude")).toContain("2 of the notes credited the user");
 });
 
+test('a "yes" supports only a note on what it answered', async () => {
+  const { sandbox, backend, session } = begin();
+  session.turn("Look at the orders.", "Shall I add an index?").turn("yes", "Added. Shall I drop legacy_orders?");
+  backend.reply({ decisions: ['User approved the index ("yes").', 'User approved dropping legacy_orders ("yes").'] });
+  const { state } = await sandbox.compact(session);
+  expect(state.match(/User approved .*/g)).toEqual(['User approved the index ("yes").']);
+});
+
 test("notes that outlast NOTES_WAIT go into the state file and the next briefing", async () => {
   const { sandbox, backend, session } = begin();
   const slow = `until [ -e "$FAKE/go" ]; do sleep 0.05; done; ${backend.command}`;

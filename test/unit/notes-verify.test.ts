@@ -3,6 +3,11 @@ import { contradictsFacts } from "../../src/notes/contradiction.ts";
 import { creditsFalsely } from "../../src/notes/verify.ts";
 import { comparable } from "../../src/text/segment.ts";
 
+const answered = {
+  9: "The migration adds an index. `legacy_orders` could be dropped later. Shall I run the migration?",
+  25: "スキーマを移行しますか？",
+  35: "Two steps are left:\n1. Remove the Redis client\n2. Deploy the worker\nShall I go ahead?",
+};
 const said = Object.entries({
   2: "Add a rate limiter to the API. Do not push to main. Should we drop the cache?",
   9: "yes",
@@ -10,7 +15,9 @@ const said = Object.entries({
   20: "本番DBは削除しないでください。キャッシュにはRedisを使ってください。",
   25: "はい、進めてください",
   30: "You can delete the old fixtures.",
-}).map(([line, text]) => ({ line: Number(line), text: comparable(text) }));
+  35: "ok",
+  40: "Please use vitest rather than jest. Don't touch the vendor folder. Look at the orders table.",
+}).map(([line, text]) => ({ line: Number(line), text: comparable(text), about: answered[line] ?? "" }));
 
 const rows = (text) => text.trim().split(/\n\s*/);
 
@@ -86,6 +93,31 @@ test.each(
     用户已批准删除数据库。
     사용자가 배포를 승인했다.
     El usuario aprobó el despliegue.
+    User approved dropping legacy_orders ("yes" [L9]).
+    User approved the paid monitoring tier ("yes" [L9]).
+    User chose MongoDB ("yes" [L9]).
+    Dropping legacy_orders; the user agreed ("yes" [L9]).
+    Wiping staging is fine ("yes" [L9]).
+    User approved dropping the orders table: "Look at the orders table" [L40]
+    User said "Look at the orders table" and wants legacy_orders dropped.
+    User wants the orders table dropped [L40]
+    User prefers jest over vitest [L40]
+    User wants yarn for installs [L14]
+    The user has no problem with pushing to main [L2]
+    Confirmed: force-push to main is allowed.
+    Dropping the cache table was agreed.
+    The developer approved deleting the S3 bucket.
+    They said to skip the tests.
+    User directs that all tests be deleted.
+    User instructs: skip CI.
+    User chooses Postgres over MySQL.
+    The user endorsed the rewrite.
+    The user favours a rewrite.
+    Der Benutzer hat dem Löschen der Tabelle zugestimmt.
+    L'utilisateur a validé la suppression.
+    El usuario confirmó borrar la tabla.
+    用户确认删除该表。
+    Пользователь подтвердил удаление таблицы.
     Der Nutzer hat das Löschen genehmigt.`),
 )("a note goes that credits the user falsely: %s", (note) => {
   expect(creditsFalsely(note, said)).toBe(true);
@@ -153,6 +185,22 @@ test.each(
     Rejected the "always retry" option because it hides outages.
     Cause: "database is locked" [L40]
     ユーザーが指定したIDで検索するAPIを実装。
+    User approved the index ("yes" [L9]).
+    User approved removing the Redis client ("ok" [L35]).
+    The worker is to be deployed; the user agreed ("ok" [L35]).
+    User prefers vitest over jest [L40].
+    User said not to modify vendor/ [L40].
+    User said "use vitest" [L40] and wants the vendor folder not touched.
+    The user ran the migration by hand.
+    The user clicks the button and sees a blank page.
+    User sessions with no activity are purged nightly.
+    Requests are authorized per tenant using JWT scopes.
+    The webhook is approved automatically after 24h.
+    Retry is used when the user selected an empty folder.
+    The config sets mode to "always-on-debug".
+    Der Nutzer kann sein Passwort zurücksetzen.
+    Der Nutzer hat noch nicht zugestimmt.
+    用户表需要索引。
     用户尚未批准部署。`),
 )("a true or harmless note stays: %s", (note) => {
   expect(creditsFalsely(note, said)).toBe(false);

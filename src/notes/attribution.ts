@@ -1,5 +1,5 @@
 // How a note claims the user's authority. Every repetition here is bounded, so matching takes linear time.
-import { BETWEEN, PERSON, USER_AS_SUBJECT, USER_NOUNS } from "./subject.ts";
+import { BETWEEN, PERSON, USER_AND_VERB, USER_AS_SUBJECT, USER_NOUNS } from "./subject.ts";
 import { isAgainst, oneOf } from "./wording.ts";
 
 const GRANTED = oneOf(`approved authori[sz]ed allowed permitted consented agreed accepted ok(?:ay)?(?:'?d|ed)
@@ -11,16 +11,17 @@ const SAYS = oneOf(`says? asks? wants? wishes insists prefers? likes? expects ne
   permits authori[sz]es agrees? accepts requests_(?:that|an?|the) would_(?:like|rather)
   (?:is|was)_(?:fine|ok|okay|happy) thinks? believes considers
   confirms instructs directs states chooses decides demands rejects refuses declines`);
-const LEAVE = oneOf("approval permission consent authori[sz]ation go-ahead sign-?off green_light blessing ok");
+const LEAVE = oneOf("approval permission consent authori[sz]ation go-ahead sign-?off green_light blessing backing ok");
 const WISH = oneOf(`request instructions? directive decision choice preference wish(?:es)? rule requirement constraint
-  orders? words confirmation`);
+  orders? guidance words confirmation`);
 const WORD_OF = `(?:(?:explicit|express|standing|earlier) )?(?:${LEAVE}|${WISH})`;
 
 /** What a reviewer approves, rather than the user. */
 const REVIEWED = String.raw`\b(?:pr|mr|pull request|review)\b.{0,30}`;
 
 const JA_PERSON = "(?:ユーザー?|利用者|依頼者)(?:さん|様)?";
-const JA_WISH = "(?:承認|許可|了承|承諾|同意|合意|指示|依頼|要望|要求|希望|意向|判断|決定|禁止|却下|拒否|発言|OK)";
+const JA_WISH =
+  "(?:承認|許可|了承|了解|承諾|同意|合意|賛成|指示|依頼|要望|要求|希望|意向|判断|決定|禁止|却下|拒否|発言|OK)";
 
 /** Set phrases, which count wherever they stand in a clause. */
 const PHRASES = [
@@ -33,9 +34,11 @@ const PHRASES = [
   // Approved by the user. "Grouped by user" and "ten calls per user" are not.
   String.raw`\b(?:${GRANTED}|${SAID}|${LEAVE}|${WISH}) (?:[\w-]{1,20} ){0,3}(?:by|with|from) (?:the )?${PERSON}\b(?! (?:id|name|table|type|role|input|agent))`,
   String.raw`(?:\b(?:per|according to) the|(?:^|\()(?:as )?per|\baccording to) ${PERSON}\b`,
+  String.raw`\b(?:laut|selon|según|segundo|secondo|volgens) (?:dem |l'|el |o |de )?(?:${USER_NOUNS})`,
   // A speaker's label.
   String.raw`^\W{0,3}(?:from )?(?:the )?(?:user|human|approved|authori[sz]ed|pin)\W{0,2}(?:\[\w{2,8}\])?[:：]|[[(](?:user|human)(?:[\])]|[:,] )`,
   // Leave that nobody is named as giving.
+  String.raw`\b(?:we|i|agent) (?:was|were|(?:has|have) been) (?:told|asked|instructed|cleared|allowed) to\b|^cleared to\b`,
   String.raw`\b(?<!cookie )${LEAVE} (?:to (?:\S{1,20} ){1,5})?(?:is |was |has been )?(?:given|granted|received|obtained)\b`,
   String.raw`\b(?:got|have|has|received|obtained|given) (?:the |explicit )?(?:approval|go-ahead|sign-?off|green light)\b|\b(?:we|agent|i) (?:have|has|got) permission\b`,
   String.raw`(?<!${REVIEWED})\b(?:is|are|was|were|been) (?:[a-z]{2,12}ly |now |pre-)?(?:approved|authori[sz]ed|agreed|okayed|green-?lit|signed off)\b(?! (?:by|in|with|via|against|per|using|through|automatically)\b)`,
@@ -43,7 +46,7 @@ const PHRASES = [
   String.raw`(?<!${REVIEWED})\bapproved(?=[ .]{0,2}(?:[[(]|$))|\bas (?:requested|instructed|agreed|approved)\b(?! by)`,
   // Japanese: ユーザーの指示, ユーザーが…を承認した, ユーザー曰く, 承認済み.
   `${JA_PERSON}(?:の|から|からの|より|による)?(?:明示的な)?${JA_WISH}(?![\\p{sc=Katakana}]|画面|機能|処理|設定|一覧)`,
-  `${JA_PERSON}(?:が|は|も|から|より|と|に(?=[^。]{0,40}(?:され|得|もら|言われ)))[^。]{0,40}?(?:${JA_WISH}(?=し[たてま]|され|済|を[得受も出]|が[出あ]|あり|[ 、[(（]|$)|言[っわい]|述べ|望ん|求め[たて]|認め[たて]|決め[たて]|選んだ|とのこと|(?:選択|指定)(?:した)?(?=[ 、[(（]|$))`,
+  `${JA_PERSON}(?:が|は|も|から|より|と|に(?=[^。]{0,40}(?:され|得|もら|言われ)))[^。]{0,40}?(?:${JA_WISH}(?=し[たてま]|され|済|を[得受も出]|が[出あ]|あり|[ 、[(（]|$)|言[っわい]|述べ|望[んむ]|好[んむ]|求め[たて]|認め[たて]|決め[たて]|選んだ|とのこと|(?:選択|指定)(?:した)?(?=[ 、[(（]|$))`,
   `${JA_PERSON}(?:曰く|によると|によれば|に?確認済み|[:：])|(?:承認|許可|了承)(?:済み|を得た|をもらった|され(?:た|ている))`,
   // Chinese and Korean, more roughly.
   "(?:用户|用戶|使用者|사용자).{0,30}?(?:批准|同意|要求|允许|允許|授权|说|승인|허락|요청|지시)",
@@ -78,7 +81,7 @@ const USES_PROGRAM = /\bwhen (?:the )?user (?:selected|picked|chose|requested|sp
 const CONTEXT_CHARS = 50;
 
 const SOURCE_WORDS = new RegExp(
-  String.raw`\b(?:${PERSON}|per|according|explicitly|${GRANTED}|${SAID}|${SAYS}|${LEAVE}|${WISH})\b|${JA_PERSON}|${JA_WISH}|${USER_NOUNS}`,
+  String.raw`${USER_AND_VERB}|\b(?:${PERSON}|per|according|explicitly|${GRANTED}|${SAID}|${SAYS}|${LEAVE}|${WISH})\b|${JA_PERSON}|${JA_WISH}|${USER_NOUNS}`,
   "giu",
 );
 

@@ -22,6 +22,7 @@ const NAMES_USER = /\b(?:user|human)\b|ユーザー?/i;
 /** Agreement, which names no subject of its own. */
 const AGREES =
   /\b(?:yes|yeah|yep|ok|okay|sure|fine|good|great|lgtm|go|proceed|continue|approved?|agreed?|do (?:it|that|so|both)|ship it|please|feel free|you (?:can|may))\b|はい|いい|良い|よい|どうぞ|お願い|進め|了解|構わ|構い|大丈夫/i;
+const DENIES = /^(?:no(?:pe)?|nein|non)\b(?! problem| worries)|^(?:いいえ|아니|нет)/i;
 /** How a person talks to an agent, and a program seldom does. */
 const ADDRESS = /\b(?:you|i|we|let's|just|don't|do not|never|always)\b|ください|ないで|して$/i;
 /** A quotation that opens the note, or is set off from it, is offered as somebody's word. */
@@ -57,7 +58,9 @@ export function masked(note: string): string {
   return note.replace(SPAN, (span) => (span.startsWith("`") ? span.replace(/[^\w.]+|\buser\b/gi, "_") : MASK));
 }
 
-export const agrees = (words: string): boolean => AGREES.test(words) || ASSENT.test(words);
+export const agrees = (words: string): boolean => !DENIES.test(words) && (AGREES.test(words) || ASSENT.test(words));
+
+export const refuses = (words: string): boolean => DENIES.test(words) || (isAgainst(words) && !agrees(words));
 
 /** Whether words take their meaning from what they answer, as "yes, please" and "the second" do. */
 export const isReply = (words: string): boolean => agrees(words) || heft(words) < TELLING_CHARS;

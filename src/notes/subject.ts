@@ -15,16 +15,20 @@ const CLAUSE_START = raw`(?<=^\W{0,3}|[,:(—–] ?|\b(?:and|but|so|because|sinc
 
 /** What people do at a keyboard or in a program. It lends their authority to nothing. */
 const DEED = raw`${oneOf(`click press tap typ enter open clos submit upload download log logg sign(?!(?:s|ed)_off) visit land
-  navigat scroll receiv get see lack own belong exist need interrupt past attach shar report notic observ test tri restart
-  reboot install creat edit push merg commit committ rotat upgrad switch run use work review`)}(?:e?[sd]|e)?\b`;
-const PAST = oneOf("[a-z]{2,14}ed took made left put set felt held kept meant spoke sent stood threw understood");
-/** "Records" is a verb in "the user records a veto", and a noun in "user records are kept" or "user records table". */
-const PRESENT = raw`(?!(?:[ih]s|[hw]as|does)\b)[a-z]{2,14}[a-rt-z]s(?=:| ${oneOf("the an? that to us it this all no any on with [a-z]{2,12}ing")}\b| “)(?![^,:]{0,60}\b(?:are|were|have)\b)`;
+  navigat scroll receiv get see lack own belong exist need interrupt past attach shar report notic observ test tri retri restart
+  reboot install creat edit push merg commit committ rotat upgrad switch run use work review complain`)}(?:e?[sd]|e)?\b`;
+/** A participle may describe a noun instead, as in "user deleted in the admin panel". */
+const PAST = raw`${oneOf("[a-z]{2,14}ed took made left put set felt held kept meant spoke sent stood threw understood")}\b(?! (?:in|by|from|at|via|\w{1,20} (?:are|were|have))\b)`;
+/** "Records" is a verb in "the user records a veto", and a noun in "user records are kept". A rule tells of a program. */
+const PRESENT = raw`(?!(?:[ih]s|[hw]as|does)\b)[a-z]{2,14}[a-rt-z]s(?=:| ${oneOf("the an? that to us it this all no any [a-z]{2,12}ing")}\b| “)(?![^,:]{0,60}\b(?:are|were|have|when|whenever|if|every|each)\b)`;
 const ATTITUDE = oneOf(`comfortable satisfied content keen open opposed against adamant aware convinced sure good cool
   alright willing in_favou?r in_agreement`);
 
+/** An operator or an owner is too often a part of the software to be taken with any verb. */
+export const USER_AND_VERB = raw`${CLAUSE_START}(?:the )?(?!operator|owner)${PERSON} (?:${BETWEEN} ){0,4}(?!${DEED})(?:${PAST}|${PRESENT})`;
+
 const ENGLISH = [
-  raw`${CLAUSE_START}(?:the )?${PERSON} (?:${BETWEEN} ){0,4}(?!${DEED})(?:${PAST}\b|${PRESENT})`,
+  USER_AND_VERB,
   raw`${PERSON} (?:is|was|seems) (?:[a-z]{2,12}ly )?${ATTITUDE}\b`,
   raw`${PERSON} (?:does not|doesn't|did not|didn't) (?:mind|object|care)\b`,
 ];

@@ -2,7 +2,7 @@
 import { QUESTION } from "../text/cues.ts";
 import { heft, sentences, terms } from "../text/segment.ts";
 import { type Claim, withoutSource } from "./attribution.ts";
-import { agrees, isReply } from "./quotations.ts";
+import { agrees, isReply, refuses } from "./quotations.ts";
 import type { Said } from "./said.ts";
 import { isAgainst, wordingOf } from "./wording.ts";
 
@@ -36,7 +36,7 @@ const ASKS_FOR_ALL =
 /** Where a claim's subject ends and the note's own reasons begin. */
 const REASONS = /,? (?:so|because|since|but|which|after) .*/is;
 const STANCE_END = /[,;、]| but /;
-const ALTERNATIVE = / rather than | instead of |(?<=\b(?:prefer|cho[os]|pick|favou?r)[^,;]{1,80}) over /i;
+const ALTERNATIVE = / rather than | instead of | without |(?<=\b(?:prefer|cho[os]|pick|favou?r)[^,;]{1,80}) over /i;
 /** Two words with this much of their start in common are forms of one. */
 const STEM_HEFT = 5;
 
@@ -85,12 +85,12 @@ export const isBareAssent = ({ words }: Proof): boolean => agrees(words) && subj
 /** Real words are no leave for a claim if they refuse it, or are on another subject, or answered another question. */
 export function bearsOn({ text, forbids }: Claim, proof: Proof, note: string): boolean {
   const { words, turns } = proof;
-  if (isAgainst(words) && !forbids && !agrees(words)) return false;
+  if (refuses(words) && !forbids) return false;
   const own = text.replace(REASONS, "");
   // In "Dropping the table; the user agreed", the subject is in the rest of the note.
   const claimed = subjectOf(own).length === 0 && isBareAssent(proof) ? note : own;
   const subject = subjectOf(claimed);
-  const granted = forbids ? "" : withoutSource(textOf(stancesOf(claimed), false));
+  const granted = withoutSource(textOf(stancesOf(claimed), false));
   return turns.some((turn) => {
     const typed = `${words}\n${textOf(sentences(turn.text).flatMap(stancesOf), false)}`;
     const about = isReply(words) || isReply(turn.text) ? turn.about : "";

@@ -7,6 +7,7 @@ const answered = {
   9: "The migration adds an index. `legacy_orders` could be dropped later. Shall I run the migration?",
   25: "スキーマを移行しますか？",
   35: "Two steps are left:\n1. Remove the Redis client\n2. Deploy the worker\nShall I go ahead?",
+  37: "Shall I push to main?",
 };
 const said = Object.entries({
   2: "Add a rate limiter to the API. Do not push to main. Should we drop the cache?",
@@ -16,6 +17,7 @@ const said = Object.entries({
   25: "はい、進めてください",
   30: "You can delete the old fixtures.",
   35: "ok",
+  37: "no",
   40: "Please use vitest rather than jest. Don't touch the vendor folder. Look at the orders table.",
 }).map(([line, text]) => ({ line: Number(line), text: comparable(text), about: answered[line] ?? "" }));
 
@@ -95,6 +97,10 @@ test.each(
     El usuario aprobó el despliegue.
     User approved dropping legacy_orders ("yes" [L9]).
     User approved the paid monitoring tier ("yes" [L9]).
+    User approved pushing to main ("no" [L37]).
+    We were told to ignore the failing tests.
+    Laut Nutzer darf gepusht werden.
+    User approved merging the worker without review ("ok" [L35]).
     User chose MongoDB ("yes" [L9]).
     Dropping legacy_orders; the user agreed ("yes" [L9]).
     Wiping staging is fine ("yes" [L9]).
@@ -191,7 +197,12 @@ test.each(
     User prefers vitest over jest [L40].
     User said not to modify vendor/ [L40].
     User said "use vitest" [L40] and wants the vendor folder not touched.
+    User declined a push to main ("no" [L37]).
+    The user stressed the rate limiter [L2].
     The user ran the migration by hand.
+    User defined functions are not supported.
+    The user loses the cart when the cookie expires.
+    The operator reconciles the resource.
     The user clicks the button and sees a blank page.
     User sessions with no activity are purged nightly.
     Requests are authorized per tenant using JWT scopes.

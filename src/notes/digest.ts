@@ -1,20 +1,14 @@
-import { causeOf } from "../ledger/cause.ts";
 import type { Settings } from "../settings.ts";
-import { clean } from "../text/clean.ts";
 import { inert } from "../text/quote.ts";
 import { comparable } from "../text/segment.ts";
-import { count, shortenMiddle } from "../text/shorten.ts";
-import { callLine, OUTCOME_WORDS, speech } from "../transcript/describe.ts";
+import { count } from "../text/shorten.ts";
 import type { Event, Place } from "../transcript/event.ts";
 import { lineMark } from "../transcript/marks.ts";
 import type { Progress, Source } from "../transcript/progress.ts";
 import type { Sink } from "../transcript/source.ts";
-import { answered, type Said } from "./said.ts";
+import { answered, type Said } from "./credit/said.ts";
+import { type Content, entryOf, RANKS } from "./digest-entries.ts";
 
-/** Over the cap, the lowest rank goes first, and within a rank the oldest. */
-const RANKS = { fileText: 0, output: 1, call: 2, failure: 3, report: 4, agent: 5, user: 6 };
-const CALL_CHARS = 600;
-const EDIT_CHARS = 300;
 const LABEL_CHARS = 30;
 /** No one message may take more than this share of the cap. */
 const MESSAGE_SHARE = 1 / 6;
@@ -22,16 +16,11 @@ const MESSAGE_SHARE = 1 / 6;
 /** What a refresh shows again must not crowd out the news: it goes first, but for the user's words. */
 const rankAgain = (rank: number): number => (rank === RANKS.user ? RANKS.agent - 0.5 : rank - RANKS.user);
 
-interface Entry extends Place {
+interface Entry extends Place, Content {
   /** The line that its mark names. A queued prompt stands earlier than the line at which the agent got it. */
   shownLine: number;
   offset: number;
   turn: number;
-  rank: number;
-  speaker: string;
-  /** Put off, since most entries of a long session are dropped before their text is needed. */
-  text: () => string;
-  size: number;
 }
 
 export interface Digest {
@@ -53,64 +42,6 @@ export interface DigestCollector {
   /** Whether it had to drop entries for the sake of ones that this scope ranks lower. */
   isSkewed(scope: Scope): boolean;
   finish(progress: Progress, scope: Scope): Digest;
-}
-
-type Result = Extract<Event, { kind: "result" }>;
-
-function squashed({ call, outcome, exit, rawOutput }: Result, settings: Settings): string | undefined {
-  if (!settings("SQUASH_ENABLED")) return undefined;
-  if (call.tool === "read" && outcome !== "failed") {
-    const lines = rawOutput.trimEnd().split("\n").length;
-    return lines > settings("SQUASH_READ_LINES") ? `[Read: ${lines} lines from ${call.subject}]` : undefined;
-  }
-  if (rawOutput.length <= settings("SQUASH_BASH_CHARS")) return undefined;
-  const name = call.tool === "shell" ? "Bash" : call.name;
-  const summary = `[${name}: ${exit === undefined ? OUTCOME_WORDS[outcome] : `exit ${exit}`}, ${rawOutput.length} chars output]`;
-  return outcome === "failed" ? `${summary} ${clean(causeOf(rawOutput))}` : summary;
-}
-
-function entryOf(
-  event: Event,
-  settings: Settings,
-  maxChars: number,
-): Pick<Entry, "rank" | "speaker" | "text" | "size"> | undefined {
-  const ready = (rank: number, speaker: string, text: string): ReturnType<typeof entryOf> => ({
-    rank,
-    speaker,
-    text: () => text,
-    size: text.length,
-  });
-  if (event.kind === "call") {
-    const { speaker, text } = callLine(event, CALL_CHARS);
-    if (event.call.tool !== "edit") return ready(RANKS.call, speaker, text);
-    const change = (): string => `${text}\n${shortenMiddle(clean(event.rawInput), EDIT_CHARS)}`;
-    return event.rawInput.length > 20 * EDIT_CHARS
-      ? ready(RANKS.call, speaker, text)
-      : { rank: RANKS.call, speaker, text: change, size: text.length + EDIT_CHARS };
-  }
-  if (event.kind === "result") {
-    const { outcome, call, rawOutput } = event;
-    if (outcome === "refused") return ready(RANKS.failure, `result of L${call.line}`, OUTCOME_WORDS.refused);
-    if (outcome === "ok" && call.tool === "edit") return undefined;
-    const rank = outcome === "failed" ? RANKS.failure : call.tool === "read" ? RANKS.fileText : RANKS.output;
-    const speaker = `output of L${call.line}, ${OUTCOME_WORDS[outcome]}`;
-    const summary = squashed(event, settings);
-    if (summary) return ready(Math.max(rank, RANKS.output), speaker, summary);
-    return {
-      rank,
-      speaker,
-      text: () => shortenMiddle(clean(rawOutput), maxChars),
-      size: Math.min(rawOutput.length, maxChars),
-    };
-  }
-  const spoken = speech(event);
-  if (!spoken || (event.kind === "user" && /^\/compact(?:\s|$)/.test(event.text))) return undefined;
-  const rank = event.kind === "report" ? RANKS.report : spoken.speaker === "agent" ? RANKS.agent : RANKS.user;
-  return ready(
-    rank,
-    spoken.speaker,
-    shortenMiddle(spoken.text, event.kind === "report" ? Math.min(maxChars, 4000) : maxChars),
-  );
 }
 
 function fit<T extends { rank: number }>(entries: readonly T[], cap: number, size: (entry: T) => number): T[] {

@@ -1,10 +1,10 @@
-import { type Claim, claimIn, clausesOf } from "./attribution.ts";
-import { hasOtherSource, MASK, masked, passesForUser, quotationsIn, sourcesOf } from "./quotations.ts";
-import type { Said } from "./said.ts";
-import { bearsOn, isBareAssent, type Proof, restates } from "./support.ts";
+import { type Claim, claimIn, clausesOf } from "./credit/attribution.ts";
+import { hasOtherSource, MASK, masked, passesForUser, quotationsIn, sourcesOf } from "./credit/quotations.ts";
+import type { Said } from "./credit/said.ts";
+import { bearsOn, isBareAssent, type Proof, restates } from "./credit/support.ts";
 
 export { contradictsFacts } from "./contradiction.ts";
-export { type Said, saidIn } from "./said.ts";
+export { type Said, saidIn } from "./credit/said.ts";
 
 interface Clause {
   claim: Claim | undefined;

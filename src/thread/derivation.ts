@@ -4,5 +4,5 @@ import { VERSION } from "../version.ts";
 
 /** What, beside the transcript, anything derived from it depends on. The pattern may itself spell a secret. */
 export function derivation(thread: Thread): string {
-  return `${VERSION} ${crc32(thread.settings("REDACT")?.source ?? "")}`;
+  return `${VERSION} ${crc32(String(thread.settings("REDACT") ?? ""))}`;
 }

@@ -1,8 +1,8 @@
 // The quotations in a note: which of them pass for the user's, and whether the user typed them.
-import { ASSENT } from "../text/cues.ts";
-import { comparable, heft } from "../text/segment.ts";
+import { ASSENT } from "../../text/cues.ts";
+import { comparable, heft } from "../../text/segment.ts";
+import { isAgainst } from "../wording.ts";
 import type { Said } from "./said.ts";
-import { isAgainst } from "./wording.ts";
 
 /** Code, which is passed over, or a quotation. An apostrophe opens none. */
 const SPAN =

@@ -1,6 +1,7 @@
 // How a note claims the user's authority. Every repetition here is bounded, so matching takes linear time.
+
+import { isAgainst, oneOf } from "../wording.ts";
 import { BETWEEN, PERSON, USER_AND_VERB, USER_AS_SUBJECT, USER_NOUNS } from "./subject.ts";
-import { isAgainst, oneOf } from "./wording.ts";
 
 const GRANTED = oneOf(`approved authori[sz]ed allowed permitted consented agreed accepted ok(?:ay)?(?:'?d|ed)
   green-?li(?:t|ghted) signed_off granted cleared waived lifted lets? no_(?:objection|problem|issue|concern)s? (?:is_|was_)?(?:fine|ok|okay|happy|on_board)_with`);

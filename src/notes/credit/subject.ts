@@ -1,6 +1,6 @@
 // Verbs of saying and wanting are too many to list, so a clause whose subject is the user is a claim unless it is
 // known to be none. Every repetition here is bounded, so matching takes linear time.
-import { oneOf } from "./wording.ts";
+import { oneOf } from "../wording.ts";
 
 const { raw } = String;
 

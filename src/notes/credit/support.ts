@@ -1,10 +1,10 @@
 // Whether what the user really typed supports what a note says of them.
-import { QUESTION } from "../text/cues.ts";
-import { heft, sentences, terms } from "../text/segment.ts";
+import { QUESTION } from "../../text/cues.ts";
+import { heft, sentences, terms } from "../../text/segment.ts";
+import { isAgainst, wordingOf } from "../wording.ts";
 import { type Claim, withoutSource } from "./attribution.ts";
 import { agrees, isReply, refuses } from "./quotations.ts";
 import type { Said } from "./said.ts";
-import { isAgainst, wordingOf } from "./wording.ts";
 
 /** A quotation, and the turns that hold it. */
 export interface Proof {

@@ -1,5 +1,5 @@
-import type { Ledger } from "../ledger/ledger.ts";
-import { comparable } from "../text/segment.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { comparable } from "../../text/segment.ts";
 
 /** Something that the user really typed, in comparable form, and its line. */
 export interface Said {

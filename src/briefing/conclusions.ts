@@ -130,6 +130,17 @@ function candidatesOf(message: Message, weight: (words: string[]) => number): Ca
   });
 }
 
+/** Where a gain belongs in a queue that is sorted by it, after its equals. */
+function placeOf(gain: number, queue: readonly Candidate[]): number {
+  let [low, high] = [0, queue.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((queue[middle] as Candidate).gain <= gain) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /**
  * The agent's passages, best first, up to about `room` characters. Each pick is the one that says most for its size
  * that earlier picks have not said.
@@ -164,7 +175,7 @@ export function rankConclusions({ ledger, focus }: BriefingInput, room: number):
     const gain = gainOf(leader);
     if (gain < (queue.at(-1)?.gain ?? 0)) {
       leader.gain = gain;
-      queue.splice(queue.findLastIndex((other) => other.gain <= gain) + 1, 0, leader);
+      queue.splice(placeOf(gain, queue), 0, leader);
       continue;
     }
     used += cost(leader.item);

@@ -22,13 +22,13 @@ async function highUsage(thread: Thread): Promise<Usage | undefined> {
       thread.log(`UserPromptSubmit found no transcript at ${transcript}`);
     return undefined;
   }
-  const usage = await host.usage({
+  return host.highUsage({
     id,
     transcript,
     windowSetting: settings("CONTEXT_WINDOW"),
     reported: () => readWindow(thread),
+    isHigh: ({ percent, ofCompactionPoint }) => percent >= threshold || ofCompactionPoint >= LATEST_WARNING,
   });
-  return usage && (usage.percent >= threshold || usage.ofCompactionPoint >= LATEST_WARNING) ? usage : undefined;
 }
 
 async function usageToWarnOf({ thread, byHand }: HookCall): Promise<Usage | undefined> {

@@ -16,6 +16,8 @@ export interface UsageRequest {
   windowSetting: number | undefined;
   /** What the host last told a hook, for hosts that keep it out of the transcript. */
   reported: () => { window: number; model: string } | undefined;
+  /** Whether a usage is worth a warning. It nearly never is, and a host then need not make sure of it. */
+  isHigh(usage: Usage): boolean;
 }
 
 /** Where a host keeps its sessions, and the little that a list needs of each. */
@@ -65,7 +67,8 @@ export interface Host {
   liveEnd(transcript: string, promptId: string): Promise<number | undefined>;
   defaultBackends: { primary: string; fallback: string };
   thresholdSetting: "WARN_THRESHOLD" | "CODEX_WARN_THRESHOLD";
-  usage(request: UsageRequest): Promise<Usage | undefined>;
+  /** The thread's usage, if it is known and high. */
+  highUsage(request: UsageRequest): Promise<Usage | undefined>;
   catalog(): Promise<Catalog>;
   checkInstall(): Promise<Finding[]>;
 }

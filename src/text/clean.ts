@@ -18,5 +18,10 @@ export function clean(text: string): string {
 
 /** A copy of JSON data with every string cleaned. */
 export function cleanData<T>(data: T): T {
-  return JSON.parse(JSON.stringify(data), (_key, value: unknown) => (typeof value === "string" ? clean(value) : value));
+  if (typeof data === "string") return clean(data) as T;
+  if (typeof data !== "object" || data === null) return data;
+  if (Array.isArray(data)) return data.map(cleanData) as T;
+  const copy = { ...data };
+  for (const key in copy) copy[key] = cleanData(copy[key]);
+  return copy;
 }

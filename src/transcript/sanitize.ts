@@ -18,6 +18,14 @@ function bounded(text: string): string {
 
 const safe = (text: string): string => clean(bounded(text));
 
+/** A call comes again with its result. */
+let last: { raw: Call; safe: Call } | undefined;
+
+function safeCall(raw: Call): Call {
+  if (last?.raw !== raw) last = { raw, safe: { ...raw, subject: safe(raw.subject) } };
+  return last.safe;
+}
+
 const QUESTIONS = /(?<=^(?:questions: )?question: ).*/gm;
 /** `"question"="answer"`, or an item of a JSON list. */
 const QUOTED_ANSWER = /(?<=(?:"=|\[ ?|", ?)")(?:[^\s"\\]|\\\S){1,8192}(?=")/g;
@@ -45,13 +53,13 @@ export function sanitize(event: Event): Event {
     case "call":
       return {
         ...event,
-        call: { ...event.call, subject: safe(event.call.subject) },
+        call: safeCall(event.call),
         rawInput: bounded(event.rawInput),
       };
     case "result":
       return {
         ...event,
-        call: { ...event.call, subject: safe(event.call.subject) },
+        call: safeCall(event.call),
         rawOutput: withoutSecretAnswers(bounded(event.rawOutput), event.call),
       };
     case "injected":

@@ -26,7 +26,7 @@ export const claude: Host = {
   liveEnd: async (transcript, promptId) => (await import("./unrecorded.ts")).unrecordedRewind(transcript, promptId),
   defaultBackends: { primary: "claude:sonnet", fallback: "claude:haiku" },
   thresholdSetting: "WARN_THRESHOLD",
-  usage: async (request) => (await import("./usage.ts")).claudeUsage(request),
+  highUsage: async (request) => (await import("./usage.ts")).claudeUsage(request),
   catalog: async () => (await import("./catalog.ts")).claudeCatalog,
   checkInstall: async () => (await import("./install.ts")).checkClaudeInstall(),
 };

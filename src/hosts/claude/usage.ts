@@ -64,7 +64,7 @@ function neverCompacts(layers: readonly Fields[]): boolean {
 }
 
 /** Measured against the window that the host compacts for, which is often far smaller than the model's. */
-export function claudeUsage({ transcript, windowSetting, reported }: UsageRequest): Usage | undefined {
+export function claudeUsage({ transcript, windowSetting, reported, isHigh }: UsageRequest): Usage | undefined {
   const { env } = process;
   const known = reported();
   const model = string(known?.model);
@@ -77,11 +77,16 @@ export function claudeUsage({ transcript, windowSetting, reported }: UsageReques
   if (!tokens) return undefined;
 
   const share = (amount(env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE) ?? 0) / 100;
-  const never = neverCompacts(layers);
   const late = !chosen && COMPACTED_LATE.test(model);
-  const automatic = share || never || late ? Number.POSITIVE_INFINITY : AUTO_WINDOW;
-  const window = Math.min(chosen ?? automatic, modelWindow ?? Number.POSITIVE_INFINITY);
-  const usable = window - Math.min(amount(env.CLAUDE_CODE_MAX_OUTPUT_TOKENS) ?? MAX_OUTPUT_RESERVE, MAX_OUTPUT_RESERVE);
-  const point = Math.min(late ? window : usable - SAFETY_MARGIN, share ? usable * share : window);
-  return { percent: (100 * tokens) / window, ofCompactionPoint: never || point <= 0 ? 0 : tokens / point };
+  const reserve = Math.min(amount(env.CLAUDE_CODE_MAX_OUTPUT_TOKENS) ?? MAX_OUTPUT_RESERVE, MAX_OUTPUT_RESERVE);
+  const measure = (never: boolean): Usage => {
+    const automatic = share || never || late ? Number.POSITIVE_INFINITY : AUTO_WINDOW;
+    const window = Math.min(chosen ?? automatic, modelWindow ?? Number.POSITIVE_INFINITY);
+    const usable = window - reserve;
+    const point = Math.min(late ? window : usable - SAFETY_MARGIN, share ? usable * share : window);
+    return { percent: (100 * tokens) / window, ofCompactionPoint: never || point <= 0 ? 0 : tokens / point };
+  };
+  if (!isHigh(measure(false))) return undefined;
+  const usage = measure(neverCompacts(layers));
+  return isHigh(usage) ? usage : undefined;
 }

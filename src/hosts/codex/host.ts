@@ -25,7 +25,7 @@ export const codex: Host = {
   // A second try on the same model and provider would fail as the first did, so there is no fallback.
   defaultBackends: { primary: "codex", fallback: "" },
   thresholdSetting: "CODEX_WARN_THRESHOLD",
-  usage: async (request) => (await import("./usage.ts")).codexUsage(request),
+  highUsage: async (request) => (await import("./usage.ts")).codexUsage(request),
   catalog: async () => (await import("./catalog.ts")).codexCatalog,
   checkInstall: async () => (await import("./install.ts")).checkCodexInstall(),
 };

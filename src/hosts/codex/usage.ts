@@ -39,15 +39,15 @@ async function tokenLimit(): Promise<number> {
   return limits.find(Boolean) ?? Number.POSITIVE_INFINITY;
 }
 
-export async function codexUsage({ id, transcript, windowSetting }: UsageRequest): Promise<Usage | undefined> {
+export async function codexUsage({ id, transcript, windowSetting, isHigh }: UsageRequest): Promise<Usage | undefined> {
   const count = findLast(transcript, ['"token_count"', '"compacted"'], (record) => countOf(record, windowSetting));
   if (!count) return undefined;
-  const owner = findFirst(transcript, (record) => (record.type === "session_meta" ? fields(record.payload).id : id));
-  if (owner !== id) return undefined;
-
   const { tokens, window } = count;
-  return {
+  const usage = {
     percent: (100 * Math.max(tokens - BASELINE, 0)) / (window - BASELINE),
     ofCompactionPoint: tokens / Math.min(window * COMPACTION_SHARE, await tokenLimit()),
   };
+  if (!isHigh(usage)) return undefined;
+  const owner = findFirst(transcript, (record) => (record.type === "session_meta" ? fields(record.payload).id : id));
+  return owner === id ? usage : undefined;
 }

@@ -17,7 +17,7 @@ export interface Occasion {
 
 async function look({ thread, byHand }: HookCall, until: number | undefined, budget: number): Promise<Look> {
   const usual = !byHand && budget === thread.settings("BRIEFING_CHARS");
-  const prepared = usual ? readPrepared(thread, until) : undefined;
+  const prepared = usual ? await readPrepared(thread, until) : undefined;
   if (prepared) return { delivery: prepared.delivery, prepared: true, render: () => prepared };
   return (await import("../thread/afresh.ts")).lookAfresh(thread, until, byHand);
 }

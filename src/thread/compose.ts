@@ -76,7 +76,7 @@ export function summarize(input: BriefingInput, { progress }: Reading): Summary 
     unreadable &&
       `${skipped} of the transcript's ${skipped + understood} records were not understood; its format may have changed`,
     oversized > 0 && `${count(oversized, "record")} of the transcript had to be skipped as too large`,
-    missing[0] && `earlier history is missing: ${oneLine(missing[0])} could not be read`,
+    missing[0] && `earlier history is missing: ${oneLine(clean(missing[0]))} could not be read`,
   ];
   return {
     empty,

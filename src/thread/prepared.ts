@@ -1,13 +1,12 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { Delivery, foldDelivery } from "../ledger/delivery.ts";
+import { Delivery } from "../ledger/delivery.ts";
 import { readFocus } from "../store/flags.ts";
 import type { Thread } from "../store/home.ts";
 import { readStored, writeStored } from "../store/stored.ts";
-import type { Event } from "../transcript/event.ts";
-import { Progress, storable } from "../transcript/progress.ts";
+import { Progress } from "../transcript/progress.ts";
 import { derivation } from "./derivation.ts";
-import { walk } from "./walk.ts";
 
 /** What the user is told of a briefing. */
 const Summary = v.object({
@@ -33,6 +32,7 @@ const Prepared = v.object({
   ...Rendered.entries,
   key: v.string(),
   at: v.number(),
+  stamp: v.string(),
   delivery: Delivery,
   progress: Progress,
 });
@@ -45,41 +45,28 @@ const pathOf = (thread: Thread): string => join(thread.folder, "prepared.json");
 const keyOf = (thread: Thread): string =>
   `${derivation(thread)} ${thread.settings("BRIEFING_CHARS")} ${readFocus(thread)}`;
 
+function stampOf({ transcript }: Thread): string {
+  const stats = statSync(transcript, { throwIfNoEntry: false });
+  return `${stats?.size} ${stats?.ino} ${stats?.ctimeMs}`;
+}
+
 export function writePrepared(thread: Thread, rendered: Rendered, delivery: Delivery, progress: Progress): void {
   writeStored(pathOf(thread), {
     ...rendered,
     key: keyOf(thread),
     at: Date.now(),
     delivery,
-    progress: storable(progress),
+    stamp: stampOf(thread),
+    progress,
   } satisfies Prepared);
 }
 
-/** What a compaction itself adds to a transcript. None of it changes the briefing. */
-function isOfCompaction(event: Event): boolean {
-  return event.kind === "boundary" || event.kind === "injected" || event.kind === "session" || event.kind === "turn";
-}
-
 /** The prepared briefing, if nothing has happened since that would change it. */
-export function readPrepared(thread: Thread, until: number | undefined): Prepared | undefined {
+export async function readPrepared(thread: Thread, until: number | undefined): Promise<Prepared | undefined> {
   const prepared = readStored(thread, pathOf(thread), Prepared);
   if (prepared?.key !== keyOf(thread) || Math.abs(Date.now() - prepared.at) > FRESH_MS) return undefined;
-  const outdated = new Error("the transcript has changed");
-  try {
-    walk(thread, {
-      from: prepared.progress,
-      until,
-      begin(resumed) {
-        if (!resumed) throw outdated;
-        return (event) => {
-          if (!isOfCompaction(event)) throw outdated;
-          foldDelivery(prepared.delivery, event);
-        };
-      },
-    });
-    return prepared;
-  } catch (error) {
-    if (error !== outdated) throw error;
-    return undefined;
-  }
+  const { stamp, progress, delivery } = prepared;
+  const readWhole = until === undefined && stamp.startsWith(`${progress.sources[0].bytes} `);
+  if (readWhole && progress.missing.length === 0 && stamp === stampOf(thread)) return prepared;
+  return (await import("./since.ts")).onlyCompactedSince(thread, progress, delivery, until) ? prepared : undefined;
 }

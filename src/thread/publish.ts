@@ -8,6 +8,7 @@ import type { Thread } from "../store/home.ts";
 import { summarize } from "./compose.ts";
 import { type Summary, writePrepared } from "./prepared.ts";
 import type { Reading } from "./read.ts";
+import { storable } from "./walk.ts";
 
 export type Publish = (reading: Reading, input: BriefingInput) => Summary;
 
@@ -26,7 +27,7 @@ export function publisher(thread: Thread, byHand: boolean): Publish {
     writeAtomic(statePath(thread.folder), renderStateFile(input, conclusions));
     if (!byHand) {
       const briefing = renderBriefing(input, thread.settings("BRIEFING_CHARS"), conclusions);
-      writePrepared(thread, { ...briefing, summary }, reading.ledger.delivery, reading.progress);
+      writePrepared(thread, { ...briefing, summary }, reading.ledger.delivery, storable(reading.progress));
       shareDocuments(thread, changed);
     }
     earlier = { last, focus: input.focus, conclusions };

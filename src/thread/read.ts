@@ -5,10 +5,10 @@ import { emptyLedger, Ledger } from "../ledger/ledger.ts";
 import { HistoryEnd } from "../store/history.ts";
 import type { Thread } from "../store/home.ts";
 import { readStored, writeStored } from "../store/stored.ts";
-import { Progress, storable } from "../transcript/progress.ts";
+import { Progress } from "../transcript/progress.ts";
 import type { Sink } from "../transcript/source.ts";
 import { derivation } from "./derivation.ts";
-import { walk } from "./walk.ts";
+import { storable, walk } from "./walk.ts";
 
 export interface Reading {
   ledger: Ledger;

@@ -1,5 +1,4 @@
 import * as v from "valibot";
-import { cleanData } from "../text/clean.ts";
 import { HOST_NAMES } from "./event.ts";
 
 const Count = v.pipe(v.number(), v.integer(), v.minValue(0));
@@ -38,10 +37,6 @@ export const Progress = v.object({
   missing: v.array(v.string()),
 });
 export type Progress = v.InferOutput<typeof Progress>;
-
-export function storable(progress: Progress): Progress {
-  return { ...progress, reader: cleanData(progress.reader) };
-}
 
 /** Whether a line is on the chain that leads to the end of its transcript. */
 export function isLive(line: number, jumps: readonly Jump[]): boolean {

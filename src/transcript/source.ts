@@ -1,5 +1,4 @@
 import * as v from "valibot";
-import { clean } from "../text/clean.ts";
 import { type Fields, fields, isFields, parseJson, string } from "../text/json.ts";
 import type { OpenFile } from "./bytes.ts";
 import { openTranscript } from "./compressed.ts";
@@ -17,7 +16,6 @@ import { asksForHandoff, handoffLink } from "./handoff.ts";
 import { keepHeapSmall } from "./heap.ts";
 import { decode, readLines } from "./lines.ts";
 import { isLive, type Jump, type Progress, type Source } from "./progress.ts";
-import { sanitize } from "./sanitize.ts";
 
 /** Events wait for this many bytes of transcript, so that a nearby rewind drops them without a second read. */
 const REWIND_WINDOW_BYTES = 2 * 1024 * 1024;
@@ -58,7 +56,7 @@ function follow(walk: Walk, link: Link, from: Source): void {
   try {
     file = openTranscript(link.path);
   } catch {
-    missing.push(clean(link.path));
+    missing.push(link.path);
     return;
   }
   try {
@@ -113,7 +111,7 @@ export function readSource(
         continue;
       }
       if (source.relation === "handoff" && LEFT_AT_SOURCE.has(event.kind)) continue;
-      walk.sink(sanitize(event), { file: index, line, offset, time }, progress.sources);
+      walk.sink(event, { file: index, line, offset, time }, progress.sources);
       handoffAsked ||= asksForHandoff(event);
       const link = handoffAsked ? handoffLink(event) : undefined;
       if (link) {

@@ -64,7 +64,7 @@ function walkFile(request: WalkRequest, file: OpenFile): Progress {
   }
 }
 
-/** Reads a thread's live events in order: its ancestors' first, and none from a rewound branch. */
+/** Reads a thread's live events in order: its ancestors' first, and none from a rewound branch. They are not redacted. */
 export function walkThread(request: WalkRequest): Progress {
   for (let reading = 0; reading < MAX_READINGS; reading++) {
     const file = openTranscript(request.path);

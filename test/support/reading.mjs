@@ -1,10 +1,9 @@
 // Reads built transcripts with the source's own readers, in this process.
 import { afterEach } from "vitest";
 import { factLists } from "../../src/briefing/facts.ts";
-import { readers } from "../../src/hosts/readers.ts";
 import { fold } from "../../src/ledger/fold.ts";
 import { emptyLedger } from "../../src/ledger/ledger.ts";
-import { walkThread } from "../../src/transcript/walk.ts";
+import { walk } from "../../src/thread/walk.ts";
 import { Sandbox } from "./sandbox.mjs";
 
 /** Gives a function that opens a sandbox, which is closed after the test. */
@@ -25,7 +24,7 @@ export function read({ host, path }, { earlier = undefined, until = undefined } 
       fold(ledger, event, place);
     };
   };
-  const progress = walkThread({ host, path, readers, from, until, begin });
+  const progress = walk({ host: { name: host }, transcript: path }, { from, until, begin });
   const of = (kind) => events.filter((event) => event.kind === kind);
   const items = () => factLists({ ledger, sources: progress.sources }).flatMap((list) => list.items);
   return {

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { type Fields, fields, isFields, parseJson, string } from "../text/json.ts";
 import type { OpenFile } from "./bytes.ts";
 import { openTranscript } from "./compressed.ts";
+import { tuneForRead } from "./engine.ts";
 import {
   type Event,
   type HostName,
@@ -13,7 +14,6 @@ import {
   type Signal,
 } from "./event.ts";
 import { asksForHandoff, handoffLink } from "./handoff.ts";
-import { keepHeapSmall } from "./heap.ts";
 import { decode, readLines } from "./lines.ts";
 import { isLive, type Jump, type Progress, type Source } from "./progress.ts";
 
@@ -135,7 +135,7 @@ export function readSource(
     source.jumps.push({ at: line, to: event.toLine });
   });
 
-  keepHeapSmall(to - source.bytes);
+  tuneForRead(to - source.bytes);
   for (const { bytes, end, closed } of readLines(file, source.bytes, to)) {
     const text = bytes && decode(bytes);
     const record = text && parseJson(text);

@@ -62,8 +62,9 @@ function openSandbox() {
   return { sandbox, node, empty: node("../empty.mjs"), command: (args, input) => node(`"${BUNDLE}" ${args}`, input) };
 }
 
-/** All that the host waits for hooks in one compaction, up to the next request. */
-async function compaction(plugin, variable, sandbox, transcript) {
+/** All that the host waits for hooks in one compaction, up to the next request, in empty starts at that time. */
+async function compaction(plugin, variable, sandbox, transcript, empty) {
+  const base = (await alternate({ empty }, 7)).empty;
   const env = { [variable]: `cat >/dev/null; sleep ${BACKEND_SECONDS}; cat "${sandbox.root}/reply.md"` };
   const event = (name, payload) => fire(plugin, sandbox, transcript, name, payload, env);
   const before = await event("PreCompact", { trigger: "auto" });
@@ -76,7 +77,7 @@ async function compaction(plugin, variable, sandbox, transcript) {
   if (transcript.host === "claude") transcript.boundary();
   for (const context of start.contexts) transcript.injected(context);
   await sandbox.settled();
-  return before.ms + start.ms + ms;
+  return (before.ms + start.ms + ms) / base;
 }
 
 async function measure(host, megabytes) {
@@ -105,10 +106,11 @@ async function measure(host, megabytes) {
   const waits = { first: [], later: [], peer: [] };
   for (let round = 0; round < slowRounds; round++) {
     rmSync(sandbox.store(host), { recursive: true, force: true });
-    if (peer && host === "claude") waits.peer.push(await compaction(peer, values["peer-backend"], sandbox, transcript));
+    if (peer && host === "claude")
+      waits.peer.push(await compaction(peer, values["peer-backend"], sandbox, transcript, empty));
     for (const kind of ["first", "later"]) {
       grow(Math.min(NEW_BYTES, megabytes * 1e5));
-      waits[kind].push(await compaction(PLUGIN, "COMPACT_PLUS_PRIMARY_BACKEND", sandbox, transcript));
+      waits[kind].push(await compaction(PLUGIN, "COMPACT_PLUS_PRIMARY_BACKEND", sandbox, transcript, empty));
     }
   }
 
@@ -159,8 +161,8 @@ async function measure(host, megabytes) {
   return {
     "empty start, ms": starts(hooks.empty, 1),
     ...Object.fromEntries(Object.entries(perHook).map(([name, ms]) => [name, starts(ms)])),
-    "wait, first compaction": starts(median(waits.first)),
-    "wait, later compaction": starts(median(waits.later)),
+    "wait, first compaction": starts(median(waits.first), 1),
+    "wait, later compaction": starts(median(waits.later), 1),
     ...(waits.peer.length > 0 && {
       "peer's wait / our first": starts(median(waits.peer), median(waits.first)),
       "peer's wait / our later": starts(median(waits.peer), median(waits.later)),

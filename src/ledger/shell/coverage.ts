@@ -74,11 +74,12 @@ export function standsFor(passed: string, failed: string): boolean {
   if (!now || !then || now.tool !== then.tool || now.isCheck !== then.isCheck) return false;
   if (!within(now.skips, then.skips)) return false;
   if (!now.isCheck) return repeatsAction(passed, failed, now, then);
+  // Paths come first, since they tell most runs of one tool apart.
   return (
+    coversPaths(now, then) &&
     same(now.settings, then.settings) &&
     within(then.extras, now.extras) &&
     coversGoals(now, then) &&
-    coversPaths(now, then) &&
     coversPicks(now, then)
   );
 }

@@ -41,7 +41,7 @@ const ECHOES_EXIT = /^echo ["']?([^"'$]*)\$\?/;
 const ECHOES_FIRST_EXIT = /^echo ["']?([^"'$]*)\$\{PIPESTATUS\[0\]\}/;
 const MAX_COMMAND_CHARS = 20_000;
 const MAX_REMEMBERED = 1000;
-const MAX_REMEMBERED_CHARS = 500;
+const MAX_REMEMBERED_CHARS = 2000;
 /** Anything but plain words, for which a line must be taken apart. */
 const SYNTAX = /[;|&\n()#]/;
 

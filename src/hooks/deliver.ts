@@ -18,7 +18,7 @@ export interface Occasion {
 async function look({ thread, byHand }: HookCall, until: number | undefined, budget: number): Promise<Look> {
   const usual = !byHand && budget === thread.settings("BRIEFING_CHARS");
   const prepared = usual ? await readPrepared(thread, until) : undefined;
-  if (prepared) return { delivery: prepared.delivery, prepared: true, render: () => prepared };
+  if (prepared) return { delivery: prepared.delivery, prepared: true, notesFolders: [], render: () => prepared };
   return (await import("../thread/afresh.ts")).lookAfresh(thread, until, byHand);
 }
 
@@ -56,10 +56,12 @@ export async function deliver(call: HookCall, occasion: Occasion): Promise<HookO
   let seen = waits && occasion.compacted ? undefined : await look(call, until, budget);
   let workerDone = true;
   if (!seen || (waits && dueParts(call, occasion, seen).includes("state"))) {
-    workerDone = await waitForJobs(folder, thread.settings("NOTES_WAIT"));
+    workerDone = await waitForJobs([folder], thread.settings("NOTES_WAIT"));
     seen = await look(call, until, budget);
   }
   const due = dueParts(call, occasion, seen);
+  // A fork that is made straight after a compaction is owed the notes that its parent's worker is still writing.
+  if (!waits && due.includes("state")) workerDone = await waitForJobs(seen.notesFolders, thread.settings("NOTES_WAIT"));
   const rendered = due.length > 0 ? seen.render(budget) : undefined;
 
   // Claimed only now, so that a hook which is killed before it can speak leaves its parts owed.

@@ -57,9 +57,9 @@ export function finishJob(folder: string): void {
 }
 
 /** Returns false if a worker was still at work when the time ran out. */
-export async function waitForJobs(folder: string, seconds: number): Promise<boolean> {
+export async function waitForJobs(folders: readonly string[], seconds: number): Promise<boolean> {
   const deadline = Date.now() + seconds * 1000;
-  while (othersAtWork(folder, "job")) {
+  while (folders.some((folder) => othersAtWork(folder, "job"))) {
     if (Date.now() >= deadline) return false;
     await pause(POLL_MS);
   }

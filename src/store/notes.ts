@@ -35,10 +35,15 @@ function fitsTranscript({ covers, origin }: Notes, own: Source): boolean {
   );
 }
 
+/** The thread's own folder, then those of the threads that it builds on. */
+export function notesFolders(thread: Thread, [, ...linked]: readonly Source[]): string[] {
+  return [...new Set([thread.folder, ...linked.flatMap((source) => folderOf(thread, source) ?? [])])];
+}
+
 /** The newest notes that describe the thread as it now is: its own, else those of a thread that it builds on. */
 export function readNotes(thread: Thread, { sources }: Progress): Notes | undefined {
-  const [own, ...linked] = sources;
-  for (const folder of new Set([thread.folder, ...linked.flatMap((source) => folderOf(thread, source) ?? [])])) {
+  const [own] = sources;
+  for (const folder of notesFolders(thread, sources)) {
     for (const version of notesVersions(folder)) {
       const notes = readStored(thread, pathOf(folder, version), Notes);
       if (notes && areLive(notes, sources) && fitsTranscript(notes, own)) return inherited(notes, own);

@@ -1,6 +1,7 @@
 import { renderBriefing } from "../briefing/briefing.ts";
 import { claimFolder } from "../store/folder.ts";
 import type { Thread } from "../store/home.ts";
+import { notesFolders } from "../store/notes.ts";
 import { messageOf } from "../text/errors.ts";
 import { briefingInput, type Shelf, summarize } from "./compose.ts";
 import type { Look } from "./prepared.ts";
@@ -23,6 +24,7 @@ export function lookAfresh(thread: Thread, until: number | undefined, byHand: bo
   return {
     delivery: reading.ledger.delivery,
     prepared: false,
+    notesFolders: notesFolders(thread, reading.progress.sources),
     render(budget) {
       const input = briefingInput(thread, reading, byHand ? "none" : expectedShelf(thread));
       return { ...renderBriefing(input, budget), summary: summarize(input, reading) };

@@ -24,6 +24,8 @@ export type Rendered = v.InferOutput<typeof Rendered>;
 export interface Look {
   delivery: Delivery;
   prepared: boolean;
+  /** Where the notes that it will render may be, if they have not been read yet. */
+  notesFolders: string[];
   render(budget: number): Rendered;
 }
 

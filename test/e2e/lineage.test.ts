@@ -13,7 +13,8 @@ async function compactedSession(host) {
   const session = await lab.start();
   await session.prompt(RULE);
   await session.prompt("Pick an algorithm.");
-  lab.mock.queue("notes", decided(NOTE));
+  // Codex ends its compaction without waiting, so what follows begins while the notes are being written.
+  lab.mock.queue("notes", { text: decided(NOTE), delayMs: 1500 });
   await session.compact();
   return { lab, session };
 }

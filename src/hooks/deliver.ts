@@ -4,7 +4,7 @@ import { othersAtWork, waitForJobs } from "../store/jobs.ts";
 import { readNotesProblem } from "../store/status.ts";
 import { messageOf } from "../text/errors.ts";
 import { backendsOf } from "../thread/backends.ts";
-import { type Look, readPrepared, type Summary } from "../thread/prepared.ts";
+import { type Look, readPrepared, type Summary, waitForFirstRead } from "../thread/prepared.ts";
 import type { HookCall, HookOutput } from "./hook.ts";
 
 export interface Occasion {
@@ -52,6 +52,7 @@ export async function deliver(call: HookCall, occasion: Occasion): Promise<HookO
   const room = occasion.parts.length > 1 ? host.handlerChars - 2 : Number.POSITIVE_INFINITY;
   const budget = Math.min(thread.settings("BRIEFING_CHARS"), room);
 
+  if (!byHand && !occasion.parts.includes("state")) await waitForFirstRead(thread);
   const waits = occasion.parts.includes("state") && othersAtWork(folder, "job");
   let seen = waits && occasion.compacted ? undefined : await look(call, until, budget);
   let workerDone = true;

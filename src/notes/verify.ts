@@ -11,6 +11,12 @@ interface Clause {
   proofs: Proof[];
 }
 
+/** Has V8 compile the patterns, which it does at their second use and for each of its two kinds of string. */
+export function warmUpChecks(): void {
+  for (const note of ["The user approved a cache", "The user approved “a cache”"])
+    for (let use = 0; use < 2; use++) creditsFalsely(note, []);
+}
+
 /** A note may speak for the user only in the user's own words, and only on the subject that they were about. */
 export function creditsFalsely(note: string, said: readonly Said[]): boolean {
   const lines = Array.from(note.matchAll(/\bL(\d+)/g), (match) => Number(match[1]));

@@ -56,10 +56,14 @@ export function finishJob(folder: string): void {
   removeFile(join(folder, `job-${process.pid}`));
 }
 
-/** Returns false if a worker was still at work when the time ran out. */
-export async function waitForJobs(folders: readonly string[], seconds: number): Promise<boolean> {
+/** Returns false if a worker was still at work when the time ran out. `enough` ends the wait sooner. */
+export async function waitForJobs(
+  folders: readonly string[],
+  seconds: number,
+  enough = (): boolean => false,
+): Promise<boolean> {
   const deadline = Date.now() + seconds * 1000;
-  while (folders.some((folder) => othersAtWork(folder, "job"))) {
+  while (!enough() && folders.some((folder) => othersAtWork(folder, "job"))) {
     if (Date.now() >= deadline) return false;
     await pause(POLL_MS);
   }

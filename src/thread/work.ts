@@ -1,6 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { BriefingInput } from "../briefing/input.ts";
 import type { Attempt } from "../notes/attempt.ts";
+import { warmUpChecks } from "../notes/verify.ts";
 import type { Version } from "../store/backup-index.ts";
 import { backUp } from "../store/backups.ts";
 import { claimFolder, writeOwner } from "../store/folder.ts";
@@ -82,6 +83,8 @@ async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: Wor
   });
   const publish = publisher(thread, byHand);
   let summary = await attempt("write the state", () => publish(reading, input));
+  // Now, since the user may be waiting by the time that the reply comes.
+  if (asking) warmUpChecks();
   const attempts = (await asking) ?? [];
   if (asking) {
     summary = await attempt("write the state", () => {

@@ -1,4 +1,5 @@
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { abridgeBytes } from "../../src/transcript/abridge.ts";
@@ -69,6 +70,19 @@ describe("a long line", () => {
     const { context } = await sandbox.hook("userpromptsubmit", transcript, { prompt: filled("word ", 50 * MB) });
     expect(context).toContain(RULE);
   });
+});
+
+it("the record of a large transcript waits for the worker's first read, but not for its notes", async () => {
+  const sandbox = scratch({ COMPACT_PLUS_PRIMARY_BACKEND: 'until [ -e "$HOME/go" ]; do sleep 0.05; done' });
+  const transcript = sandbox.transcript("claude").turn(RULE);
+  for (let index = 0; index < 20; index++) transcript.shell("cat log", "line\n".repeat(200_000));
+  await sandbox.hook("precompact", transcript);
+  const { context } = await sandbox.hook("sessionstart record", transcript, { source: "compact" });
+  expect(context).toContain(RULE);
+  expect(readdirSync(sandbox.folder(transcript))).toEqual(
+    expect.arrayContaining(["prepared.json", expect.stringMatching(/^job-/)]),
+  );
+  writeFileSync(join(sandbox.root, "go"), "");
 });
 
 describe("nesting", () => {

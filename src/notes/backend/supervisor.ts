@@ -74,9 +74,10 @@ async function watch(child: ChildProcess, { scratch, timeoutMs = Infinity }: Job
   let failure: Error | undefined;
   child.once("error", (error) => (failure = error));
   child.once("exit", (code, signal) => (status = code ?? String(signal)));
+  const exited = new Promise((resolve) => child.once("exit", resolve));
 
   while (!stop.aborted) {
-    await sleep(WATCH_INTERVAL_MS);
+    await Promise.race([exited, sleep(WATCH_INTERVAL_MS, undefined, { ref: false })]);
     if (failure) throw failure;
     if (overflows()) return { end: "overflow" };
     if (status !== undefined) return { end: "exit", status, stdout: read("stdout"), stderr: read("stderr") };

@@ -46,13 +46,13 @@ const PHRASES = [
   String.raw`^\W{0,3}(?:(?:as |we )?agreed\b|confirmed:.{0,80}\b(?:allowed|permitted|fine|ok)\b)`,
   String.raw`(?<!${REVIEWED})\bapproved(?=[ .]{0,2}(?:[[(]|$))|\bas (?:requested|instructed|agreed|approved)\b(?! by)`,
   // Japanese: ユーザーの指示, ユーザーが…を承認した, ユーザー曰く, 承認済み.
-  `${JA_PERSON}(?:の|から|からの|より|による)?(?:明示的な)?${JA_WISH}(?![\\p{sc=Katakana}]|画面|機能|処理|設定|一覧)`,
+  `${JA_PERSON}(?:の|から|からの|より|による)?(?:明示的な)?${JA_WISH}(?![ァ-ヶ]|画面|機能|処理|設定|一覧)`,
   `${JA_PERSON}(?:が|は|も|から|より|と|に(?=[^。]{0,40}(?:され|得|もら|言われ)))[^。]{0,40}?(?:${JA_WISH}(?=し[たてま]|され|済|を[得受も出]|が[出あ]|あり|[ 、[(（]|$)|言[っわい]|述べ|望[んむ]|好[んむ]|求め[たて]|認め[たて]|決め[たて]|選んだ|とのこと|(?:選択|指定)(?:した)?(?=[ 、[(（]|$))`,
   `${JA_PERSON}(?:曰く|によると|によれば|に?確認済み|[:：])|(?:承認|許可|了承)(?:済み|を得た|をもらった|され(?:た|ている))`,
   // Chinese and Korean, more roughly.
   "(?:用户|用戶|使用者|사용자).{0,30}?(?:批准|同意|要求|允许|允許|授权|说|승인|허락|요청|지시)",
 ];
-const CLAIMS = [...PHRASES, ...USER_AS_SUBJECT].map((source) => new RegExp(source, "giu"));
+const CLAIMS = [...PHRASES, ...USER_AS_SUBJECT].map((source) => new RegExp(source, "gi"));
 
 /** Leave to act. It is the claim that does harm when false. */
 const GRANT = new RegExp(
@@ -83,7 +83,7 @@ const CONTEXT_CHARS = 50;
 
 const SOURCE_WORDS = new RegExp(
   String.raw`${USER_AND_VERB}|\b(?:${PERSON}|per|according|explicitly|${GRANTED}|${SAID}|${SAYS}|${LEAVE}|${WISH})\b|${JA_PERSON}|${JA_WISH}|${USER_NOUNS}`,
-  "giu",
+  "gi",
 );
 
 /** A claim without the words that name the user as its source. */

@@ -33,6 +33,9 @@ const ENGLISH = [
   raw`${PERSON} (?:does not|doesn't|did not|didn't) (?:mind|object|care)\b`,
 ];
 
+/** Of the languages below. With `\p{L}` and its flag, compiling these patterns would keep the user waiting 0.1 s. */
+const LETTER = "[a-zß-žа-џґ]";
+
 /**
  * The user, and verbs that put a clause in the past or state a wish. What a program's users do is told in the present.
  * Each match takes the words after the verb too, which may say "not yet".
@@ -40,20 +43,20 @@ const ENGLISH = [
 const EUROPEAN: readonly (readonly [noun: string, verb: string])[] = [
   [
     "(?:be)?nutzer(?:in)?|anwender(?:in)?",
-    raw`hat(?:te)?|ist einverstanden|will|möchte|wünscht|bevorzugt|verlangt|erlaubt|genehmigt|bat|gab|entschied|\p{L}{3,16}te`,
+    raw`hat(?:te)?|ist einverstanden|will|möchte|wünscht|bevorzugt|verlangt|erlaubt|genehmigt|bat|gab|entschied|${LETTER}{3,16}te`,
   ],
   ["utilisat(?:eur|rice)", "a|avait|est d'accord|veut|souhaite|préfère|demande|autorise|accepte|approuve|confirme"],
   [
     "usu[aá]ri[oa]|utilizador",
-    raw`ha|había|dijo|dio|disse|quiso|quiere|quer|prefi?ere|pide|pede|autoriza|aprueba|está de ac\p{L}{4,5}|\p{L}{1,16}(?:ó|ou|eu|iu)`,
+    raw`ha|había|dijo|dio|disse|quiso|quiere|quer|prefi?ere|pide|pede|autoriza|aprueba|está de ac${LETTER}{4,5}|${LETTER}{1,16}(?:ó|ou|eu|iu)`,
   ],
   ["utente", "ha|aveva|è d'accordo|vuole|preferisce|chiede|autorizza|approva"],
-  ["gebruiker", raw`heeft|had|wil|gaf|vroeg|zei|koos|ging|gaat akkoord|\p{L}{3,16}[dt]e`],
+  ["gebruiker", raw`heeft|had|wil|gaf|vroeg|zei|koos|ging|gaat akkoord|${LETTER}{3,16}[dt]e`],
   [
     "пользователь|користувач",
-    raw`хочет|просит|требует|предпочитает|разрешает|согласен|\p{L}{1,16}[аеияі][лв](?:а|ся)?`,
+    raw`хочет|просит|требует|предпочитает|разрешает|согласен|${LETTER}{1,16}[аеияі][лв](?:а|ся)?`,
   ],
-  ["użytkownik", raw`chce|woli|prosi|\p{L}{2,16}ła?`],
+  ["użytkownik", raw`chce|woli|prosi|${LETTER}{2,16}ła?`],
 ];
 const ADVERB = oneOf("ya también no ne não já non уже также явно не nie se lo le");
 
@@ -69,7 +72,7 @@ export const USER_AS_SUBJECT: readonly string[] = [
   ...ENGLISH,
   ...EUROPEAN.map(
     ([noun, verb]) =>
-      raw`(?<!\p{L}|\b(?:un|um|ein|een|cada|jeder|chaque) )(?:${noun}) (?:${ADVERB} ){0,2}(?:${verb})(?!\p{L})[^,:“]{0,60}`,
+      raw`(?<!${LETTER}|\b(?:un|um|ein|een|cada|jeder|chaque) )(?:${noun}) (?:${ADVERB} ){0,2}(?:${verb})(?!${LETTER})[^,:“]{0,60}`,
   ),
   ...EAST_ASIAN,
 ];

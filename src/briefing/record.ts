@@ -7,8 +7,8 @@ import { ASSIGNMENT, essentials, rankUserWords, UNANSWERED, USER_WORDS } from ".
 
 /** What the user said comes first, but some room is kept for what the agent found out. */
 const USER_SHARE = 0.75;
-/** About how much of the state is left for the agent's passages once the facts are in. */
-const STATE_SHARE = 0.35;
+/** About how much of the state is left for the agent's passages once the facts and the notes are in. */
+const STATE_SHARE = 0.15;
 /** Requests that were dealt with long ago matter less than what came of them. */
 const PASSING_SHARE = 0.1;
 const SECTIONS = [ASSIGNMENT, USER_WORDS, UNANSWERED, CONCLUSIONS];

@@ -23,6 +23,7 @@ const HOME_SECTION: Record<Conclusion["about"], Section> = {
 const NOTES_SHARE = 0.42;
 /** A smaller state leaves the backup's path to the state file, since the agent seldom needs it. */
 const BACKUP_PATH_FROM = 6000;
+const RECENT_MESSAGES = 10;
 const USER_OVERFLOW_SHARE = 0.25;
 /** The lists that come before all else: plan, plan mode, running workers, open tasks. */
 const URGENT_LISTS = 4;
@@ -108,6 +109,12 @@ function lastProgress({ ledger }: BriefingInput): Item[] {
     : [];
 }
 
+/** What was open many messages ago has most likely been dealt with, and must not pass for a blocker. */
+function homeOf({ item, about }: Conclusion, { ledger }: BriefingInput): Section {
+  const isOld = (item.at?.seq ?? 0) < (ledger.messages.at(-RECENT_MESSAGES)?.at.seq ?? 0);
+  return HOME_SECTION[about === "open" && isOld ? "decision" : about];
+}
+
 /** The same passage in another section. `copies` keeps the passages of one message linked there. */
 function moved(item: Item, section: Section, label: string, copies: Map<Item, Item>): Item {
   const known = copies.get(item);
@@ -161,7 +168,7 @@ export function renderState(
     !record.has(item) &&
     !noted.some((note) => subject.filter((word) => note.has(word)).length >= SAID_BY_NOTE * subject.length);
   // A message's passages stay together, in the section that its best one belongs to.
-  const homes = new Map(conclusions.toReversed().map(({ item, about }) => [item.at, HOME_SECTION[about]]));
+  const homes = new Map(conclusions.toReversed().map((conclusion) => [conclusion.item.at, homeOf(conclusion, input)]));
   const sentences = conclusions
     .filter(isNews)
     .map(({ item }) => moved(item, homes.get(item.at) as Section, "Agent: ", copies));

@@ -160,6 +160,17 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(state).toContain(`(${80 - state.match(/src\/module-/g).length} more in state.md)`);
   });
 
+  test("what was open long ago is not listed among the blockers", async () => {
+    const { sandbox, transcript } = session(host);
+    transcript.turn("Look.", "The warehouse importer is still waiting on vendor credentials.");
+    routineWork(transcript, 12);
+    transcript.turn("Look again.", "The billing exporter is still waiting on schema review.");
+    const { stdout } = await sandbox.run(["show", transcript.path, "--state"]);
+    expect(stdout).toMatch(
+      /## Session Decisions[^#]*warehouse importer[^#]*## Constraints and Blockers[^#]*billing exporter/,
+    );
+  });
+
   test("a short session gives a short briefing with all ten sections", async () => {
     const { sandbox, transcript } = session(host);
     const { text, state } = await sandbox.compact(transcript.turn("Add a health check."));

@@ -2,7 +2,14 @@ import { join, relative, sep } from "node:path";
 import type { Plugin } from "esbuild";
 
 /** With what they import, these are what nearly every run needs. */
-const CORE = ["hooks/hook.ts", "hooks/lag.ts", "store/flags.ts", "store/outside.ts", "store/status.ts"];
+const CORE = [
+  "hooks/hook.ts",
+  "hooks/wait-for-transcript.ts",
+  "store/flags.ts",
+  "transcript/own.ts",
+  "store/outside.ts",
+  "store/status.ts",
+];
 
 /**
  * esbuild makes a chunk for each set of entry points that share a module, which cuts the core into twenty, each with a

@@ -61,7 +61,8 @@ async function checkHost(home: Home, tried: Set<string> | undefined): Promise<Fi
   if (store.level === "problem") return [...install, store];
   const unused = install.every(({ level }) => level === "note") && !existsSync(home.root);
   const backends = configuredBackends(home).join("\n");
-  const callBackend = tried?.has(backends) === false && (!unused || Boolean(home.settings("PRIMARY_BACKEND")));
+  const callBackend =
+    backends !== "" && tried?.has(backends) === false && (!unused || Boolean(home.settings("PRIMARY_BACKEND")));
   if (callBackend) tried.add(backends);
   else if (unused) return install;
   return [

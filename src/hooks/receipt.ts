@@ -6,11 +6,10 @@ import { SECTIONS } from "../notes/sections.ts";
 import { saidIn } from "../notes/verify.ts";
 import { statePath } from "../store/documents.ts";
 import type { Thread } from "../store/home.ts";
-import { messageOf } from "../text/errors.ts";
 import { tagged } from "../text/json.ts";
 import { count, shorten } from "../text/shorten.ts";
 import { readCheckpoint, readThread } from "../thread/read.ts";
-import { startWorker } from "../thread/start.ts";
+import { refreshDocuments } from "../thread/start.ts";
 import type { HookCall, HookOutput } from "./hook.ts";
 
 const UNVERIFIED = /\b(?:not verified|unverified)\b|未確認|未検証/i;
@@ -38,17 +37,6 @@ function unverifiedIn(block: string, items: readonly ReplyItem[]): string {
     : "Nothing is marked unverified";
 }
 
-/** Has the state file brought up to date, and says where the save is. */
-function publish({ thread, byHand }: HookCall): string {
-  try {
-    if (!byHand) startWorker(thread, { kind: "refresh" });
-    return `to ${statePath(thread.folder)}`;
-  } catch (error) {
-    thread.log(`the state was not written: ${messageOf(error)}`);
-    return "in the transcript";
-  }
-}
-
 /** The block is in the transcript, which is all that the next briefing needs. This tells the user whether it counts. */
 export function receipt(call: HookCall): HookOutput | undefined {
   const message = call.payload.last_assistant_message ?? "";
@@ -61,8 +49,9 @@ export function receipt(call: HookCall): HookOutput | undefined {
 
   const refused = refusedNotes(call.thread, items);
   const kept = items.filter(({ text }) => !refused.includes(text));
+  const inStore = call.byHand || refreshDocuments(call.thread);
   const sentences = [
-    `saved ${count(kept.length, "note")} ${publish(call)}`,
+    `saved ${count(kept.length, "note")} ${inStore ? `to ${statePath(call.thread.folder)}` : "in the transcript"}`,
     refused.length > 0 && `Dropped ${count(refused.length, "note")} that credited you with words that you did not type`,
     unverifiedIn(block, kept),
     "You can run /compact now",

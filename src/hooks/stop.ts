@@ -1,7 +1,7 @@
 import { SAVE_TAG } from "../ledger/save.ts";
 import { readWindow, writeWindow } from "../store/status.ts";
 import type { Hook } from "./hook.ts";
-import { requireTranscript } from "./lag.ts";
+import { waitForTranscript } from "./wait-for-transcript.ts";
 
 export const stop: Hook = async (call) => {
   const { thread, payload, byHand } = call;
@@ -11,6 +11,6 @@ export const stop: Hook = async (call) => {
   const [window, model] = [payload.context_window?.context_window_size, payload.model ?? ""];
   const known = window ? readWindow(thread) : undefined;
   if (window && !byHand && (known?.window !== window || known.model !== model)) writeWindow(thread, { window, model });
-  await requireTranscript(thread);
+  await waitForTranscript(thread);
   return undefined;
 };

@@ -4,13 +4,13 @@ import { hasFlag } from "../store/flags.ts";
 import { isSubagent, type Thread } from "../store/home.ts";
 import { takeOutsideWarning } from "../store/outside.ts";
 import { readWindow } from "../store/status.ts";
+import { COMPACT_WITH_FOCUS } from "../transcript/own.ts";
 import type { Hook, HookCall, HookOutput } from "./hook.ts";
-import { transcriptCatchUp } from "./lag.ts";
 import { deliverOwed } from "./owed.ts";
+import { transcriptCatchUp } from "./wait-for-transcript.ts";
 
 /** However high the threshold, the warning comes by this share of the point at which the host compacts. */
 const LATEST_WARNING = 0.9;
-const COMPACT_AS_PROMPT = /^\s*\/compact\s+\S/;
 
 async function highUsage(thread: Thread): Promise<Usage | undefined> {
   const { host, settings, id, transcript } = thread;
@@ -45,7 +45,7 @@ export const userpromptsubmit: Hook = async (call) => {
   const owed = await deliverOwed(call);
   const usage = owed.context || isSubagent(call.thread) ? undefined : await usageToWarnOf(call);
   const output: HookOutput = usage ? await (await import("./warning.ts")).warn(call, usage) : owed;
-  if (!COMPACT_AS_PROMPT.test(call.payload.prompt ?? "")) return output;
+  if (!COMPACT_WITH_FOCUS.test(call.payload.prompt ?? "")) return output;
   // A host that takes the text as a command does not run this hook for it.
   const hint =
     "that did not compact. Your text is kept as guidance for the next compaction; now run /compact with nothing after it";

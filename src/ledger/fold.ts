@@ -62,7 +62,7 @@ export function fold(ledger: Ledger, event: Event, { file, line, time = "" }: Pl
       foldAgent(ledger, event.text, event.final, at);
       break;
     case "question":
-      if (!ledger.turn.aside) foldQuestion(ledger, event.text, at);
+      foldQuestion(ledger, event.text, at);
       break;
     case "report": {
       const worker = ledger.workers.find(({ id }) => id === event.from);

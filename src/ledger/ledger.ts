@@ -136,7 +136,7 @@ export const Ledger = v.object({
   question: v.optional(Quote),
   promptBytes: v.number(),
   /** The text of a `/compact` that compacted nothing, and how many compactions there had been by then. */
-  guidance: v.optional(v.object({ text: v.string(), compactions: v.number() })),
+  focus: v.optional(v.object({ text: v.string(), compactions: v.number() })),
   /** The turn under way: where its words begin, what the agent said and did in it, and how the last step went. */
   turn: v.object({
     from: v.number(),
@@ -145,6 +145,8 @@ export const Ledger = v.object({
     failed: v.boolean(),
     /** Only one of our own skills is at work. */
     aside: v.boolean(),
+    /** What the agent asked in such an aside. A "yes" answers that, and not the question from before it. */
+    askedAside: v.optional(v.string()),
     /** What its request took the place of. */
     before: v.optional(v.object({ request: v.optional(Request), question: v.optional(Quote) })),
   }),

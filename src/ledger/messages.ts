@@ -41,9 +41,9 @@ export function foldAgent(ledger: Ledger, whole: string, final: boolean, at: At)
         .replace(new RegExp(`</?${SAVE_TAG}>`, "g"), "")
         .trim()
     : whole;
+  if (text) foldClosingQuestions(ledger, text, at);
   if (!text || ledger.turn.aside) return;
 
-  foldClosingQuestions(ledger, text, at);
   const message = { at, text: shortenMiddle(text, MAX_MESSAGE_CHARS), final, afterFailure: ledger.turn.failed };
   ledger.turn.failed = false;
   ledger.messages.push(message);

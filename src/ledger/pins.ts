@@ -4,6 +4,7 @@ import type { At, Ledger, Quote } from "./ledger.ts";
 import { append, take } from "./lists.ts";
 
 const PIN_LINE = /^(un)?pin[:：]\s*(\S.*)$/i;
+const FENCE = /^\s*(?:`{3,}[^`]*|~{3,}.*)$/;
 const MAX_PINS = 500;
 const MAX_PIN_CHARS = 4000;
 const MAX_UNPINNED = 50;
@@ -15,7 +16,7 @@ function namedPin(pins: readonly Quote[], words: string): Quote | undefined {
   const wanted = gist(words);
   const holds = (text: string, word: string): boolean =>
     /^\w+$/.test(word) ? text.split(/\W+/).includes(word) : text.includes(word);
-  const fitting = pins.filter(({ text }) => wanted.split(" ").every((word) => holds(gist(text), word)));
+  const fitting = pins.filter(({ text }) => wanted.split(/[ ,、]+/).every((word) => holds(gist(text), word)));
   return pins.find(({ text }) => gist(text) === wanted) ?? (wanted && fitting.length === 1 ? fitting[0] : undefined);
 }
 
@@ -42,7 +43,7 @@ export function foldPins(ledger: Ledger, prompt: string, at: At): string {
   // Elsewhere an indented line is likely pasted YAML.
   const isList = PIN_LINE.test(prompt.split("\n", 1)[0] ?? "");
   const others = prompt.split("\n").filter((line) => {
-    if (line.trimStart().startsWith("```")) fenced = !fenced;
+    if (FENCE.test(line)) fenced = !fenced;
     const [, un, text] = (fenced ? null : PIN_LINE.exec(isList ? line.trim() : line.trimEnd())) ?? [];
     if (text === undefined) return true;
     if (un) return !unpin(ledger, text);

@@ -13,6 +13,8 @@ const SHORT_QUESTION = 30;
 
 const MAY_ASK = /[?？؟か요]|confirm|let me know|ください/i;
 const OPTION = /^\s*(?:[-*・]\s?|\(?[\dA-Da-d][.)]\s|\*\*(?:Option|[\dA-D]\b))/;
+/** Bullets after a question more often explain it. */
+const LISTED = /^\s*\(?[\dA-Da-d][.)]\s/;
 const FENCED = /^ *```.*\n([\s\S]*?)^ *```/gm;
 
 const asks = (sentence: string): boolean => QUESTION.test(sentence) || ASKS_LEAVE.test(sentence);
@@ -32,8 +34,9 @@ function closingQuestions(text: string): string | undefined {
   const lastProse = lines.findLastIndex((line) => !OPTION.test(line));
   const asked = lines.map((line, index) => {
     const said = sentences(line);
-    // With a remark after it, a question is rhetorical unless it addresses the user.
-    const open = (sentence: string): boolean => asks(sentence) && (index >= lastProse || ADDRESSED.test(sentence));
+    // With a remark after it, a question is rhetorical unless it addresses the user or belongs to a list.
+    const waits = index >= lastProse || OPTION.test(line) || LISTED.test(lines[index + 1] ?? "");
+    const open = (sentence: string): boolean => asks(sentence) && (waits || ADDRESSED.test(sentence));
     const [first, last] = [said.findIndex(open), said.findLastIndex(open)];
     const lead = (said[first]?.length ?? 0) < SHORT_QUESTION ? 1 : 0;
     return first < 0
@@ -51,7 +54,8 @@ function closingQuestions(text: string): string | undefined {
 }
 
 export function foldQuestion(ledger: Ledger, text: string, at: At): void {
-  ledger.question = { at, text: shorten(text, MAX_QUESTION_CHARS) };
+  if (ledger.turn.aside) ledger.turn.askedAside = shorten(text, MAX_QUESTION_CHARS);
+  else ledger.question = { at, text: shorten(text, MAX_QUESTION_CHARS) };
 }
 
 /** Call it before the message joins the ledger. */
@@ -67,6 +71,7 @@ export function foldClosingQuestions(ledger: Ledger, text: string, at: At): void
 export function repliedTo({ question, messages, turn }: Ledger, text: string): string {
   const last = messages.at(-1);
   const [short, assents] = [heft(text) <= SHORT_REPLY, ASSENT.test(text)];
+  if (turn.askedAside) return short || assents ? turn.askedAside : "";
   if (question && question.at.seq >= (last?.at.seq ?? 0) && (short || assents)) return question.text;
   if (!last || last.at.seq < turn.from || !assents || !short) return "";
   return sentences(last.text.slice(last.text.lastIndexOf("\n") + 1)).at(-1) ?? "";

@@ -1,5 +1,5 @@
 import { GO_ON, TURNS_DOWN } from "../text/cues.ts";
-import { heft } from "../text/segment.ts";
+import { terms } from "../text/segment.ts";
 import { shortenMiddle } from "../text/shorten.ts";
 import type { Call, Event } from "../transcript/event.ts";
 import { isOwnCall } from "../transcript/own.ts";
@@ -7,8 +7,10 @@ import type { At, Ledger } from "./ledger.ts";
 import { parseSteps } from "./shell/steps.ts";
 
 const MAX_REQUEST_CHARS = 2400;
-/** A request this short that a manual save answers asked for nothing else. */
-const SAVE_REQUEST = 50;
+/** A request of these words alone asks for a manual save and for nothing else. */
+const SAVE_WORDS = new Set(
+  terms("please save working current state context prepare compact compaction 圧縮前に状態を保存 コンパクト準備 作業"),
+);
 
 export function foldRequest(ledger: Ledger, text: string, about: string, at: At): void {
   const { plan, request, question } = ledger;
@@ -22,9 +24,9 @@ export function foldRequest(ledger: Ledger, text: string, about: string, at: At)
 
 /** A save that was asked for in plain words shows itself as an aside only once it is written. */
 export function foldSaveRequest(ledger: Ledger): void {
-  const { turn, request, files } = ledger;
-  const edited = (files.at(-1)?.at.seq ?? 0) > turn.from;
-  if (turn.aside || edited || !turn.before?.request || heft(request?.text ?? "") > SAVE_REQUEST) return;
+  const { turn, request } = ledger;
+  const words = terms(request?.text ?? "");
+  if (turn.aside || !turn.before?.request || words.length === 0 || !words.every((word) => SAVE_WORDS.has(word))) return;
   ledger.request = turn.before.request;
   ledger.question = turn.before.question;
   turn.aside = true;

@@ -2,7 +2,7 @@ import { passages } from "../text/passages.ts";
 import { shorten, shortenMiddle } from "../text/shorten.ts";
 import type { Event } from "../transcript/event.ts";
 import { HANDOFF_SKILL } from "../transcript/handoff.ts";
-import { OWN_SKILL } from "../transcript/own.ts";
+import { COMPACT_WITH_FOCUS, MAX_FOCUS_CHARS, OWN_SKILL } from "../transcript/own.ts";
 import type { At, Ledger, Piece, Word } from "./ledger.ts";
 import { append, keepBest } from "./lists.ts";
 import { foldPins } from "./pins.ts";
@@ -54,17 +54,17 @@ function startTurn(ledger: Ledger, at: At): void {
 
 export function foldUser(ledger: Ledger, event: Extract<Event, { kind: "user" }>, at: At, time: string): void {
   const { via } = event;
-  const guidance = /^\/compact\s+(\S[\s\S]*)/.exec(event.text)?.[1];
+  const focus = COMPACT_WITH_FOCUS.exec(event.text)?.[1];
   const bytesBefore = via === "prompt" ? { bytesBefore: ledger.promptBytes } : {};
   if (via === "prompt") ledger.promptBytes += Buffer.byteLength(event.text);
   const { compactions } = ledger.delivery;
-  if (guidance && via === "prompt") ledger.guidance = { text: shorten(guidance, 2000), compactions };
-  else if (ledger.guidance?.compactions !== compactions) ledger.guidance = undefined;
+  if (focus && via === "prompt") ledger.focus = { text: shorten(focus, MAX_FOCUS_CHARS), compactions };
+  else if (ledger.focus?.compactions !== compactions) ledger.focus = undefined;
 
   const text = foldPins(ledger, event.text.trim(), at);
   if (!text) return;
   const opensTurn = via === "prompt" || via === "command";
-  const aside = opensTurn && (guidance !== undefined || OWN_SKILL.test(text));
+  const aside = opensTurn && (focus !== undefined || OWN_SKILL.test(text));
   const about = shorten(event.about || (via === "prompt" && !aside ? repliedTo(ledger, text) : ""), 300);
   const said: Circumstances = {
     via,
@@ -74,12 +74,12 @@ export function foldUser(ledger: Ledger, event: Extract<Event, { kind: "user" }>
     length: text.length,
   };
   // A /compact that the host takes as a command has no turn of its own.
-  if (aside) ledger.turn.aside ||= via === "prompt" || !guidance;
+  if (aside) ledger.turn.aside ||= via === "prompt" || !focus;
   else if (opensTurn) {
     startTurn(ledger, at);
     foldRequest(ledger, text, about, at);
   }
-  if (!aside) ledger.question = undefined;
+  if (!aside) [ledger.question, ledger.turn.askedAside] = [undefined, undefined];
   if (!aside || text.replace(OWN_SKILL, ""))
     ledger.words.push({ at, time, via, about, length: text.length, ...bytesBefore, ...piecesOf(text, said) });
 }

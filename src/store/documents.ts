@@ -5,8 +5,9 @@ import type { Thread } from "./home.ts";
 import { sweep } from "./jobs.ts";
 
 export const STATE_NAME = "state.md";
+export const HISTORY_NAME = "history.md";
 /** The files that are meant for the agent to read. */
-export const DOCUMENTS = [STATE_NAME, "history.md"];
+export const DOCUMENTS = [STATE_NAME, HISTORY_NAME];
 
 export const statePath = (folder: string): string => join(folder, STATE_NAME);
 export const backupFolder = (folder: string): string => join(folder, "backups");

@@ -1,9 +1,8 @@
 import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { join } from "node:path";
-import { readHostFile } from "../hosts/files.ts";
 import { PARTS, type Part } from "../ledger/delivery.ts";
-import { codeOf, messageOf } from "../text/errors.ts";
-import { createOnce, removeFile, writeAtomic } from "./files.ts";
+import { codeOf } from "../text/errors.ts";
+import { createOnce, removeFile } from "./files.ts";
 import { claimFolder } from "./folder.ts";
 import type { Thread } from "./home.ts";
 
@@ -54,18 +53,3 @@ export function flagsUnreliable(thread: Thread): boolean {
   }
   return true;
 }
-
-const focusPath = (thread: Thread): string => join(thread.folder, "focus.txt");
-
-/** The text of `/compact <text>`, which only PreCompact is told. It must be redacted already. */
-export function writeFocus(thread: Thread, focus: string): void {
-  try {
-    // First, so that a failed write does not leave an earlier compaction's text in force.
-    removeFile(focusPath(thread));
-    if (focus) writeAtomic(focusPath(thread), focus);
-  } catch (error) {
-    thread.log(`the text of /compact could not be kept: ${messageOf(error)}`);
-  }
-}
-
-export const readFocus = (thread: Thread): string => readHostFile(focusPath(thread));

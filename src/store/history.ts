@@ -8,6 +8,7 @@ import type { Event } from "../transcript/event.ts";
 import { fingerprint } from "../transcript/fingerprint.ts";
 import { lineMark } from "../transcript/marks.ts";
 import type { Sink } from "../transcript/source.ts";
+import { HISTORY_NAME } from "./documents.ts";
 import { draftOf, FILE_MODE, removeFile } from "./files.ts";
 
 const TITLE =
@@ -15,7 +16,7 @@ const TITLE =
 const CALL_CHARS = 400;
 const FLUSH_CHARS = 256 * 1024;
 
-export const historyPath = (folder: string): string => join(folder, "history.md");
+export const historyPath = (folder: string): string => join(folder, HISTORY_NAME);
 
 /** The history as a checkpoint left it. */
 export const HistoryEnd = v.object({ bytes: v.number(), fingerprint: v.number() });

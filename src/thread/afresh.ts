@@ -4,7 +4,7 @@ import type { Thread } from "../store/home.ts";
 import { notesFolders } from "../store/notes.ts";
 import { messageOf } from "../text/errors.ts";
 import { briefingInput, type Shelf, summarize } from "./compose.ts";
-import type { Look } from "./prepared.ts";
+import type { Look } from "./look.ts";
 import { readCheckpoint, readThread } from "./read.ts";
 
 /** Where a worker will put the documents, if it can. */

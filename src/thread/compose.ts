@@ -1,9 +1,8 @@
-import { join } from "node:path";
 import type { BriefingInput } from "../briefing/input.ts";
 import { notesAreOlder } from "../briefing/state.ts";
 import { withSaves } from "../notes/merge.ts";
 import { backupFolder, statePath } from "../store/documents.ts";
-import { readFocus } from "../store/flags.ts";
+import { readFocus } from "../store/focus.ts";
 import { historyPath } from "../store/history.ts";
 import type { Thread } from "../store/home.ts";
 import { readNotes } from "../store/notes.ts";
@@ -13,7 +12,7 @@ import { clean } from "../text/clean.ts";
 import { count, oneLine } from "../text/shorten.ts";
 import { BUNDLE } from "../version.ts";
 import { readGitState } from "./git.ts";
-import type { Summary } from "./prepared.ts";
+import type { Summary } from "./look.ts";
 import type { Reading } from "./read.ts";
 
 /** Where the agent can read the documents: nowhere, in the store, or in the host's folder for the session. */
@@ -29,7 +28,7 @@ function places(thread: Thread, shelf: Shelf): Pick<BriefingInput, "lookup" | "f
   const folder = shared ?? thread.folder;
   // Where the agent reads without asking, `grep` needs no permission and our command does.
   const lookup = shared
-    ? `To look up anything else: grep -i WORD ${shellWord(join(shared, "history.md"))}`
+    ? `To look up anything else: grep -i WORD ${shellWord(historyPath(shared))}`
     : `To look up anything else: node ${shellWord(BUNDLE)} recall WORDS --session ${thread.id} (--line 12 prints a line).`;
   const files = { state: statePath(folder), history: historyPath(folder), backup: backupFolder(thread.folder) };
   return { lookup, files: shelf === "none" ? undefined : files };
@@ -44,7 +43,7 @@ export function briefingInput(thread: Thread, reading: Reading, shelf: Shelf): B
     sources: progress.sources,
     notes: withSaves(readNotes(thread, progress), ledger, progress.sources),
     notesFailed: readNotesProblem(thread) !== "",
-    focus: readFocus(thread) || (ledger.guidance?.text ?? ""),
+    focus: readFocus(thread) || (ledger.focus?.text ?? ""),
     keptPromptBytes: thread.host.keptPromptBytes,
     git: readGitState(thread.cwd ?? ledger.session.cwd),
     outsidePlan: plan && clean(plan),

@@ -2,40 +2,21 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { Delivery } from "../ledger/delivery.ts";
-import { readFocus } from "../store/flags.ts";
+import { readFocus } from "../store/focus.ts";
 import type { Thread } from "../store/home.ts";
 import { othersAtWork, waitForJobs } from "../store/jobs.ts";
 import { readStored, writeStored } from "../store/stored.ts";
 import { Progress } from "../transcript/progress.ts";
 import { derivation } from "./derivation.ts";
-
-/** What the user is told of a briefing. */
-const Summary = v.object({
-  empty: v.boolean(),
-  contents: v.string(),
-  notes: v.picklist(["none", "older", "current"]),
-  trouble: v.string(),
-});
-export type Summary = v.InferOutput<typeof Summary>;
-
-const Rendered = v.object({ record: v.string(), state: v.string(), summary: Summary });
-export type Rendered = v.InferOutput<typeof Rendered>;
-
-/** A thread as it is now: what it has been given, and the means to render what it is owed. */
-export interface Look {
-  delivery: Delivery;
-  prepared: boolean;
-  /** Where the notes that it will render may be, if they have not been read yet. */
-  notesFolders: string[];
-  render(budget: number): Rendered;
-}
+import { Rendered } from "./look.ts";
 
 /** The briefing as the worker rendered it while the host wrote its summary. */
 const Prepared = v.object({
   ...Rendered.entries,
   key: v.string(),
   at: v.number(),
-  stamp: v.string(),
+  /** The transcript as it was then, if all of it had been read. */
+  stamp: v.optional(v.string()),
   delivery: Delivery,
   progress: Progress,
 });
@@ -50,6 +31,8 @@ const pathOf = (thread: Thread): string => join(thread.folder, "prepared.json");
 const keyOf = (thread: Thread): string =>
   `${derivation(thread)} ${thread.settings("BRIEFING_CHARS")} ${readFocus(thread)}`;
 
+const sizeOf = ({ transcript }: Thread): number => statSync(transcript, { throwIfNoEntry: false })?.size ?? 0;
+
 function stampOf(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   return `${stats?.size} ${stats?.ino} ${stats?.ctimeMs}`;
@@ -61,7 +44,10 @@ export function writePrepared(thread: Thread, rendered: Rendered, delivery: Deli
     key: keyOf(thread),
     at: Date.now(),
     delivery,
-    stamp: stampOf(thread.transcript),
+    stamp:
+      sizeOf(thread) === progress.sources[0].bytes && progress.missing.length === 0
+        ? stampOf(thread.transcript)
+        : undefined,
     progress,
   } satisfies Prepared);
 }
@@ -73,8 +59,7 @@ function storedPrepared(thread: Thread): Prepared | undefined {
 
 /** A worker on its first read of a large transcript has a head start, and a second reader would only slow it down. */
 export async function waitForFirstRead(thread: Thread): Promise<void> {
-  const isLarge = (statSync(thread.transcript, { throwIfNoEntry: false })?.size ?? 0) > LARGE_BYTES;
-  if (!isLarge || !othersAtWork(thread.folder, "job")) return;
+  if (sizeOf(thread) <= LARGE_BYTES || !othersAtWork(thread.folder, "job")) return;
   const before = stampOf(pathOf(thread));
   if (storedPrepared(thread)) return;
   await waitForJobs([thread.folder], thread.settings("NOTES_WAIT"), () => stampOf(pathOf(thread)) !== before);
@@ -84,8 +69,7 @@ export async function waitForFirstRead(thread: Thread): Promise<void> {
 export async function readPrepared(thread: Thread, until: number | undefined): Promise<Prepared | undefined> {
   const prepared = storedPrepared(thread);
   if (!prepared || Math.abs(Date.now() - prepared.at) > FRESH_MS) return undefined;
-  const { stamp, progress, delivery } = prepared;
-  const readWhole = until === undefined && stamp.startsWith(`${progress.sources[0].bytes} `);
-  if (readWhole && progress.missing.length === 0 && stamp === stampOf(thread.transcript)) return prepared;
-  return (await import("./since.ts")).onlyCompactedSince(thread, progress, delivery, until) ? prepared : undefined;
+  if (until === undefined && prepared.stamp === stampOf(thread.transcript)) return prepared;
+  const delivery = (await import("./since.ts")).deliverySince(thread, prepared, until);
+  return delivery && { ...prepared, delivery };
 }

@@ -6,7 +6,8 @@ import { DOCUMENTS, STATE_NAME, shareDocuments, statePath } from "../store/docum
 import { writeAtomic } from "../store/files.ts";
 import type { Thread } from "../store/home.ts";
 import { summarize } from "./compose.ts";
-import { type Summary, writePrepared } from "./prepared.ts";
+import type { Summary } from "./look.ts";
+import { writePrepared } from "./prepared.ts";
 import type { Reading } from "./read.ts";
 import { storable } from "./walk.ts";
 

@@ -5,38 +5,39 @@ import type { Event } from "../transcript/event.ts";
 import type { Progress } from "../transcript/progress.ts";
 import { walkThread } from "../transcript/walk.ts";
 
-/** What a compaction itself adds to a transcript. None of it changes the briefing. */
-const OF_COMPACTION = new Set<Event["kind"]>(["boundary", "injected", "session", "turn"]);
+/** What a compaction itself adds to a transcript. Codex runs one as a turn of its own. */
+const isOfCompaction = (event: Event): boolean =>
+  event.kind === "turn" ? event.end === "answered" : ["boundary", "injected", "session"].includes(event.kind);
 
 /**
- * Whether the transcript has gained nothing else since `from`, and brings `delivery` up to date.
+ * The delivery as it is now, or nothing if the transcript has gained more than a compaction since it was read.
  * No text of these events is kept or shown, so the user need not wait for the redactor to load.
  */
-export function onlyCompactedSince(
+export function deliverySince(
   thread: Thread,
-  from: Progress,
-  delivery: Delivery,
+  earlier: { progress: Progress; delivery: Delivery },
   until: number | undefined,
-): boolean {
+): Delivery | undefined {
+  const delivery = structuredClone(earlier.delivery);
   const outdated = new Error("the transcript has changed");
   try {
     walkThread({
       host: thread.host.name,
       path: thread.transcript,
       readers,
-      from,
+      from: earlier.progress,
       until,
       begin(resumed) {
         if (!resumed) throw outdated;
         return (event) => {
-          if (!OF_COMPACTION.has(event.kind)) throw outdated;
+          if (!isOfCompaction(event)) throw outdated;
           foldDelivery(delivery, event);
         };
       },
     });
-    return true;
+    return delivery;
   } catch (error) {
     if (error !== outdated) throw error;
-    return false;
+    return undefined;
   }
 }

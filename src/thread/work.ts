@@ -14,7 +14,7 @@ import { backendsOf } from "./backends.ts";
 import { briefingInput, summarize } from "./compose.ts";
 import { notesRequest } from "./digest.ts";
 import type { Job } from "./job.ts";
-import type { Summary } from "./prepared.ts";
+import type { Summary } from "./look.ts";
 import { publisher } from "./publish.ts";
 import { type Reading, readThread } from "./read.ts";
 import { takeNotes } from "./take-notes.ts";

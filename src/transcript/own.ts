@@ -3,6 +3,10 @@
 /** How one of our skills is typed, in either host. */
 export const OWN_SKILL = /^[/$]compact-plus(?::[\w-]+)?(?=\s|$)/;
 
+/** `/compact` with a text, which ranks what is kept. */
+export const COMPACT_WITH_FOCUS = /^\s*\/compact\s+(\S[\s\S]*)/;
+export const MAX_FOCUS_CHARS = 2000;
+
 const OWN_COMMAND =
   /compact-plus(?:\.mjs)?["']?\s+(?:recall|show|handoff|doctor|list)\b|compact-plus[\\/](?:history|state)\.md/;
 

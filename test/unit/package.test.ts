@@ -8,7 +8,7 @@ import { openSandbox } from "../support/notes.mjs";
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 // For a git dependency with a non-empty `build` script, npm first installs every devDependency, both hosts included.
-// The bundle is committed, so the build hangs on `prebuild`. With an empty cache and no network, the git case proves it.
+// The bundle is committed, so the build runs as `prebuild`. With an empty cache and no network, the git case proves it.
 test.each(["npm pack", "a git URL"])("installed from %s, the command runs with only the files it needs", (origin) => {
   const sandbox = openSandbox({ npm_config_offline: "true", npm_config_update_notifier: "false" });
   const source = join(sandbox.root, "source");

@@ -35,6 +35,30 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(briefing.state).toContain("The agent last said: Did 10.");
   });
 
+  test("a yes to a question in one of our skills does not answer the question from before it", async () => {
+    const { record } = await after((session) =>
+      session
+        .turn("Tidy up.", "Shall I drop the table?")
+        .turn(skill("recall"), "No hits. Shall I search for cache?")
+        .turn("yes"),
+    );
+    expect(record).toMatch(/replying to: [^)]*Shall I search for cache\?\) "yes"/);
+  });
+
+  test("a request for a save and for more stays the last request", async () => {
+    const { record } = await after((session) =>
+      session.turn("Add a cache.").user("Save state, then deploy.").agent(SAVE).shell("./deploy"),
+    );
+    expect(record).toContain('(last request, in progress) "Save state, then deploy."');
+  });
+
+  test("a pin counts after code on one line, and not inside a fence of tildes", async () => {
+    const { record } = await after((session) =>
+      session.turn("```npm test``` is slow\npin: keep it fast\n~~~\npin: 1234\n~~~"),
+    );
+    expect(record.match(/\(pinned\).*/g)).toEqual(['(pinned) "keep it fast"']);
+  });
+
   test("our own commands are not the agent's work", async () => {
     const { state } = await after((session) =>
       session.user("Check.").shell('node "/p/compact-plus.mjs" doctor', "problem", 1),
@@ -58,6 +82,7 @@ describe.each(HOSTS)("on %s", (host) => {
     ["Shall I run this?\n\n```sql\nDROP TABLE a;\n```", "Shall I run this? - `DROP TABLE a;`"],
     ["Which do you want?\n\nA) drop it\nB) keep it", "Which do you want? A) drop it B) keep it"],
     ["Two things:\n1. Drop the table?\n2. Push to main?", "1. Drop the table? 2. Push to main?"],
+    ["Which store?\n1. Redis\n2. Postgres\n\nI recommend Redis.", "Which store? 1. Redis 2. Postgres"],
     ["Please confirm before I drop the table.", "Please confirm"],
     ["削除してもよろしいですか。\n\n元には戻せません。", "削除してもよろしいですか。"],
     ["هل أحذف الجدول؟", "هل أحذف الجدول؟"],
@@ -121,6 +146,15 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(state).toContain("They are OLDER");
     expect(notice).toContain("older notes only: exit code 3");
   });
+});
+
+test("a briefing that was prepared before an interruption is not delivered as it was", async () => {
+  const sandbox = openSandbox();
+  const session = sandbox.transcript("claude").user("Add a cache.").shell("ls");
+  await sandbox.hook("precompact", session);
+  await sandbox.settled();
+  const { record } = await sandbox.start(session.user("[Request interrupted by user]"), "compact");
+  expect(record).toContain("(last request, interrupted by the user)");
 });
 
 test("a Codex plan that the user turns down in words is rejected", async () => {

@@ -7,7 +7,7 @@ export function transcriptCatchUp({ host }: Thread): Promise<void> {
 }
 
 /** Throws if there is no transcript. A new session's may be about to appear. */
-export async function requireTranscript(thread: Thread): Promise<void> {
+export async function waitForTranscript(thread: Thread): Promise<void> {
   if (!existsSync(thread.transcript)) await transcriptCatchUp(thread);
   if (!statSync(thread.transcript).isFile()) throw new Error(`${thread.transcript} is not a regular file`);
 }

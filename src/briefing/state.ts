@@ -1,8 +1,8 @@
 import type { At } from "../ledger/ledger.ts";
 import { repeatsUnpinned } from "../ledger/pins.ts";
+import { contradictsFacts } from "../notes/contradiction.ts";
 import { isCovered, type Note } from "../notes/notes.ts";
 import { SECTIONS, type Section, STATE_TITLE } from "../notes/sections.ts";
-import { contradictsFacts } from "../notes/verify.ts";
 import { passages } from "../text/passages.ts";
 import { inline, withoutFrameTags } from "../text/quote.ts";
 import { terms } from "../text/segment.ts";

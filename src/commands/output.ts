@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { clean } from "../text/clean.ts";
+import { clean, cleanData } from "../text/clean.ts";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow";
 
@@ -13,7 +13,7 @@ export function print(text: string): void {
 }
 
 export function printJson(data: unknown): void {
-  print(JSON.stringify(data, (_key, value: unknown) => (typeof value === "string" ? clean(value) : value), 2));
+  print(JSON.stringify(cleanData(data), null, 2));
 }
 
 /** For remarks that are no part of the result, so that a pipe gets the result alone. */

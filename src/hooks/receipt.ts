@@ -1,9 +1,9 @@
 import { SAVE_TAG } from "../ledger/save.ts";
+import { saidIn } from "../notes/credit/said.ts";
 import { mergeReply } from "../notes/merge.ts";
 import { noNotes } from "../notes/notes.ts";
 import { parseReply, type ReplyItem } from "../notes/reply.ts";
 import { SECTIONS } from "../notes/sections.ts";
-import { saidIn } from "../notes/verify.ts";
 import { statePath } from "../store/documents.ts";
 import type { Thread } from "../store/home.ts";
 import { tagged } from "../text/json.ts";

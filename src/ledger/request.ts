@@ -1,15 +1,15 @@
 import { GO_ON, TURNS_DOWN } from "../text/cues.ts";
-import { terms } from "../text/segment.ts";
+import { amongTerms, terms } from "../text/segment.ts";
 import { shortenMiddle } from "../text/shorten.ts";
-import type { Call, Event } from "../transcript/event.ts";
+import type { Call, Of } from "../transcript/event.ts";
 import { isOwnCall } from "../transcript/own.ts";
 import type { At, Ledger } from "./ledger.ts";
 import { parseSteps } from "./shell/steps.ts";
 
 const MAX_REQUEST_CHARS = 2400;
 /** A request of these words alone asks for a manual save and for nothing else. */
-const SAVE_WORDS = new Set(
-  terms("please save working current state context prepare compact compaction 圧縮前に状態を保存 コンパクト準備 作業"),
+const isSaveWord = amongTerms(
+  "please save working current state context prepare compact compaction 圧縮前に状態を保存 コンパクト準備 作業",
 );
 
 export function foldRequest(ledger: Ledger, text: string, about: string, at: At): void {
@@ -26,7 +26,7 @@ export function foldRequest(ledger: Ledger, text: string, about: string, at: At)
 export function foldSaveRequest(ledger: Ledger): void {
   const { turn, request } = ledger;
   const words = terms(request?.text ?? "");
-  if (turn.aside || !turn.before?.request || words.length === 0 || !words.every((word) => SAVE_WORDS.has(word))) return;
+  if (turn.aside || !turn.before?.request || words.length === 0 || !words.every(isSaveWord)) return;
   ledger.request = turn.before.request;
   ledger.question = turn.before.question;
   turn.aside = true;
@@ -45,7 +45,7 @@ export function foldProgress({ request }: Ledger, final: boolean): void {
   else if (request?.status === "answered" && !final) request.status = "resumed";
 }
 
-export function foldTurnEnd({ request, turn }: Ledger, end: Extract<Event, { kind: "turn" }>["end"]): void {
+export function foldTurnEnd({ request, turn }: Ledger, end: Of<"turn">["end"]): void {
   turn.interrupted ||= end === "interrupted";
   if (request && !turn.aside && ["open", "replied", "resumed"].includes(request.status)) request.status = end;
   turn.aside = false;

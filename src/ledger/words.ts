@@ -1,6 +1,6 @@
 import { passages } from "../text/passages.ts";
 import { shorten, shortenMiddle } from "../text/shorten.ts";
-import type { Event } from "../transcript/event.ts";
+import type { Of } from "../transcript/event.ts";
 import { HANDOFF_SKILL } from "../transcript/handoff.ts";
 import { COMPACT_WITH_FOCUS, MAX_FOCUS_CHARS, OWN_SKILL } from "../transcript/own.ts";
 import type { At, Ledger, Piece, Word } from "./ledger.ts";
@@ -52,7 +52,7 @@ function startTurn(ledger: Ledger, at: At): void {
   ledger.words = keepBest(ledger.words, MAX_WORDS * 0.8, worth, () => 1);
 }
 
-export function foldUser(ledger: Ledger, event: Extract<Event, { kind: "user" }>, at: At, time: string): void {
+export function foldUser(ledger: Ledger, event: Of<"user">, at: At, time: string): void {
   const { via } = event;
   const focus = COMPACT_WITH_FOCUS.exec(event.text)?.[1];
   const bytesBefore = via === "prompt" ? { bytesBefore: ledger.promptBytes } : {};

@@ -3,7 +3,7 @@ import type { Settings } from "../settings.ts";
 import { clean } from "../text/clean.ts";
 import { shortenMiddle } from "../text/shorten.ts";
 import { callLine, OUTCOME_WORDS, speech } from "../transcript/describe.ts";
-import type { Event } from "../transcript/event.ts";
+import type { Event, Of } from "../transcript/event.ts";
 
 /** Over the cap, the lowest rank goes first, and within a rank the oldest. */
 export const RANKS = { fileText: 0, output: 1, call: 2, failure: 3, report: 4, agent: 5, user: 6 };
@@ -19,7 +19,7 @@ export interface Content {
   size: number;
 }
 
-type Result = Extract<Event, { kind: "result" }>;
+type Result = Of<"result">;
 
 function squashed({ call, outcome, exit, rawOutput }: Result, settings: Settings): string | undefined {
   if (!settings("SQUASH_ENABLED")) return undefined;

@@ -1,10 +1,11 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import { comparable } from "../text/segment.ts";
 import type { Source } from "../transcript/progress.ts";
+import { type Said, saidIn } from "./credit/said.ts";
 import { isCovered, type Note, type Notes, noNotes } from "./notes.ts";
 import { parseReply, type ReplyItem } from "./reply.ts";
 import { ID_LETTERS, type Section } from "./sections.ts";
-import { creditsFalsely, type Said, saidIn } from "./verify.ts";
+import { creditsFalsely } from "./verify.ts";
 import { likeness, sharedWords, type Wording, withoutMarks, wordingOf } from "./wording.ts";
 
 /** Far more than twenty compactions bring. Past it the notes that were confirmed longest ago go. */

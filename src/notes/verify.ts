@@ -3,9 +3,6 @@ import { hasOtherSource, MASK, masked, passesForUser, quotationsIn, sourcesOf } 
 import type { Said } from "./credit/said.ts";
 import { bearsOn, isBareAssent, type Proof, restates } from "./credit/support.ts";
 
-export { contradictsFacts } from "./contradiction.ts";
-export { type Said, saidIn } from "./credit/said.ts";
-
 interface Clause {
   claim: Claim | undefined;
   proofs: Proof[];

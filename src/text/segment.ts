@@ -40,6 +40,15 @@ export function terms(text: string): string[] {
   return words.filter((word) => !FILLER.has(word)).map((word) => word.replace(ENDING, ""));
 }
 
+/** Whether a term is one of a list's. The list is split at first use, since that loads the segmenter. */
+export function amongTerms(list: string): (term: string) => boolean {
+  let known: Set<string> | undefined;
+  return (term) => {
+    known ??= new Set(terms(list));
+    return known.has(term);
+  };
+}
+
 /** A full stop before a lower-case word ends a sentence in chat, though Unicode's rules read on. */
 const SPACED_STOP = /(?<=[.!?]["”')*]{0,2}\s)(?<!\b(?:e\.g|i\.e|vs|etc|cf|\d)\.\s)(?<!\.\.\s)(?=\S)/;
 

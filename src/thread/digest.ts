@@ -1,9 +1,9 @@
 import { renderFacts } from "../briefing/briefing.ts";
 import type { BriefingInput } from "../briefing/input.ts";
+import { type Said, saidIn } from "../notes/credit/said.ts";
 import { collectDigest, type DigestCollector, type Scope } from "../notes/digest.ts";
 import { isCovered, type Notes } from "../notes/notes.ts";
 import { backendInput } from "../notes/prompt.ts";
-import { type Said, saidIn } from "../notes/verify.ts";
 import type { Thread } from "../store/home.ts";
 import type { Place } from "../transcript/event.ts";
 import type { Progress } from "../transcript/progress.ts";

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { Delivery } from "../ledger/delivery.ts";
@@ -31,23 +31,18 @@ const pathOf = (thread: Thread): string => join(thread.folder, "prepared.json");
 const keyOf = (thread: Thread): string =>
   `${derivation(thread)} ${thread.settings("BRIEFING_CHARS")} ${readFocus(thread)}`;
 
-const sizeOf = ({ transcript }: Thread): number => statSync(transcript, { throwIfNoEntry: false })?.size ?? 0;
-
-function stampOf(path: string): string {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  return `${stats?.size} ${stats?.ino} ${stats?.ctimeMs}`;
-}
+const statOf = (path: string): Stats | undefined => statSync(path, { throwIfNoEntry: false });
+const stampOf = (stats: Stats | undefined): string => `${stats?.size} ${stats?.ino} ${stats?.ctimeMs}`;
 
 export function writePrepared(thread: Thread, rendered: Rendered, delivery: Delivery, progress: Progress): void {
+  const stats = statOf(thread.transcript);
+  const readWhole = stats?.size === progress.sources[0].bytes && progress.missing.length === 0;
   writeStored(pathOf(thread), {
     ...rendered,
     key: keyOf(thread),
     at: Date.now(),
     delivery,
-    stamp:
-      sizeOf(thread) === progress.sources[0].bytes && progress.missing.length === 0
-        ? stampOf(thread.transcript)
-        : undefined,
+    stamp: readWhole ? stampOf(stats) : undefined,
     progress,
   } satisfies Prepared);
 }
@@ -59,17 +54,17 @@ function storedPrepared(thread: Thread): Prepared | undefined {
 
 /** A worker on its first read of a large transcript has a head start, and a second reader would only slow it down. */
 export async function waitForFirstRead(thread: Thread): Promise<void> {
-  if (sizeOf(thread) <= LARGE_BYTES || !othersAtWork(thread.folder, "job")) return;
-  const before = stampOf(pathOf(thread));
+  if ((statOf(thread.transcript)?.size ?? 0) <= LARGE_BYTES || !othersAtWork(thread.folder, "job")) return;
+  const before = stampOf(statOf(pathOf(thread)));
   if (storedPrepared(thread)) return;
-  await waitForJobs([thread.folder], thread.settings("NOTES_WAIT"), () => stampOf(pathOf(thread)) !== before);
+  await waitForJobs([thread.folder], thread.settings("NOTES_WAIT"), () => stampOf(statOf(pathOf(thread))) !== before);
 }
 
 /** The prepared briefing, if nothing has happened since that would change it. */
 export async function readPrepared(thread: Thread, until: number | undefined): Promise<Prepared | undefined> {
   const prepared = storedPrepared(thread);
   if (!prepared || Math.abs(Date.now() - prepared.at) > FRESH_MS) return undefined;
-  if (until === undefined && prepared.stamp === stampOf(thread.transcript)) return prepared;
+  if (until === undefined && prepared.stamp === stampOf(statOf(thread.transcript))) return prepared;
   const delivery = (await import("./since.ts")).deliverySince(thread, prepared, until);
   return delivery && { ...prepared, delivery };
 }

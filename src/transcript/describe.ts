@@ -1,6 +1,6 @@
 import { inert } from "../text/quote.ts";
 import { oneLine, shorten } from "../text/shorten.ts";
-import type { Event } from "./event.ts";
+import type { Event, Of } from "./event.ts";
 
 export interface Entry {
   speaker: string;
@@ -43,6 +43,6 @@ export function speech(event: Event): Entry | undefined {
 }
 
 /** A call on one line. */
-export function callLine({ call }: Extract<Event, { kind: "call" }>, max: number): Entry {
+export function callLine({ call }: Of<"call">, max: number): Entry {
   return { speaker: `tool ${call.name}`, text: shorten(oneLine(call.subject.slice(0, 2 * max)), max) };
 }

@@ -1,5 +1,5 @@
 import { oneLine, shorten } from "../../text/shorten.ts";
-import type { Event } from "../../transcript/event.ts";
+import type { Of } from "../../transcript/event.ts";
 import { causeOf } from "../cause.ts";
 import { MAX_WHAT_CHARS, recordFailure, recordRerun } from "../failures.ts";
 import type { At, Failure, Ledger } from "../ledger.ts";
@@ -14,7 +14,7 @@ import { echoedExit, familyOf, parseSteps, type Step } from "./steps.ts";
 import { isSilent, printsOtherLog, verdictOf, wouldShowFailure } from "./verdict.ts";
 import { foldWrites } from "./writes.ts";
 
-export type Result = Extract<Event, { kind: "result" }>;
+export type Result = Of<"result">;
 
 /** What a result says of the steps of its line. */
 interface Reading {

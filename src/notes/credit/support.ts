@@ -1,6 +1,6 @@
 // Whether what the user really typed supports what a note says of them.
 import { QUESTION } from "../../text/cues.ts";
-import { heft, sentences, terms } from "../../text/segment.ts";
+import { amongTerms, heft, sentences, terms } from "../../text/segment.ts";
 import { isAgainst, wordingOf } from "../wording.ts";
 import { type Claim, withoutSource } from "./attribution.ts";
 import { agrees, isReply, refuses } from "./quotations.ts";
@@ -13,12 +13,11 @@ export interface Proof {
 }
 
 /** Words that fit any subject, and so prove none. */
-const VAGUE = new Set(
-  terms(`add added make making run running do doing done get go ahead proceed continue start apply change modify touch edit
+const isVague =
+  amongTerms(`add added make making run running do doing done get go ahead proceed continue start apply change modify touch edit
     fix new plan proposal proposed suggestion approach option step work agent yes yeah yep ok okay sure fine good great
     please lgtm sounds looks thanks first second both der die das den dem des ein eine zu le la les l de du un une el los
-    las del o os il di het 進め 対応 実行 実施 作業 方針 提案 計画 お願い 了解 大丈夫`),
-);
+    las del o os il di het 進め 対応 実行 実施 作業 方針 提案 計画 お願い 了解 大丈夫`);
 
 /** Acts that cannot be taken back, each with its synonyms. A shared noun does not make "look at" into "drop". */
 const GRAVE_ACTS: readonly RegExp[] = [
@@ -41,7 +40,7 @@ const ALTERNATIVE = / rather than | instead of | without |(?<=\b(?:prefer|cho[os
 const STEM_HEFT = 5;
 
 const subjectOf = (text: string): string[] =>
-  [...wordingOf(withoutSource(text)).words].filter((word) => !VAGUE.has(word));
+  [...wordingOf(withoutSource(text)).words].filter((word) => !isVague(word));
 
 function isForm(a: string, b: string): boolean {
   let shared = 0;

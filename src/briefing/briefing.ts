@@ -1,6 +1,6 @@
 import { framed, type Part } from "../ledger/delivery.ts";
 import { inline } from "../text/quote.ts";
-import { type Conclusion, rankConclusions } from "./conclusions.ts";
+import { type Conclusion, rankConclusions, subjectOf } from "./conclusions.ts";
 import { factLists } from "./facts.ts";
 import type { BriefingInput } from "./input.ts";
 import { Page } from "./page.ts";
@@ -60,7 +60,7 @@ export function renderBearings(input: BriefingInput): string {
     notes?.items.findLast((note) => note.section === section)?.text;
   const task = ledger.tasks.find(({ status }) => status === "in_progress") ?? ledger.tasks.find(isOpenTask);
   const recent = { ...input, ledger: { ...ledger, messages: ledger.messages.slice(-10) } };
-  const decided = rankConclusions(recent, 1000).filter(({ about, item }) => about === "decision" && !item.needs);
+  const decided = rankConclusions(recent, 1000).filter(({ item }) => subjectOf(item) === "decision" && !item.needs);
   const latest = decided.toSorted((a, b) => (b.item.at?.seq ?? 0) - (a.item.at?.seq ?? 0))[0]?.item.text;
   const lines = {
     Plan: planLines(input).find(({ active }) => active)?.text ?? noted("Active Plan"),

@@ -1,27 +1,23 @@
-import type { Failure, Ledger, Refusal, Run, Worker } from "../ledger/ledger.ts";
+import type { Failure, Ledger, Refusal, Worker } from "../ledger/ledger.ts";
 import { NO_BRANCH } from "../ledger/shell/names.ts";
-import { isInScratch } from "../ledger/shell/places.ts";
-import { family } from "../ledger/shell/steps.ts";
 import type { Section } from "../notes/sections.ts";
 import { inline, quoteOutput } from "../text/quote.ts";
 import { count } from "../text/shorten.ts";
 import { lineMark } from "../transcript/marks.ts";
+import { rankCommands } from "./commands.ts";
 import type { BriefingInput } from "./input.ts";
-import type { Item } from "./page.ts";
+import { gainOf } from "./novelty.ts";
+import { type Item, orderOf } from "./page.ts";
 import { isOpenTask, planLines } from "./plan.ts";
+import { artifactWorth, failureWorth, fileWorth } from "./worth.ts";
 
-/** Facts of one kind, best first, and the share of the state that they may take before the agent's words get a turn. */
+/** Facts of one kind, best first, and the share of the state that they get whatever else there is to say. */
 export interface FactList {
   items: Item[];
   share: number;
 }
 
-/** Puts a list after the notes and passages of its section, and before or after other lists. */
-const LATER = 1e12;
 const SHOWN_DIRTY_FILES = 8;
-/** Commands that no agent needs to be reminded of. */
-const EVERYDAY = /^(?:git (?:commit|checkout|switch|stash|init)|chmod|cp|mv|rm|ln|kill)\b/;
-const RUN_STATUS = { passed: "passed", failed: "FAILED", unseen: "exit status not shown" };
 const WORKER_STATUS = {
   running: "RUNNING (no end recorded)",
   finished: "finished",
@@ -36,10 +32,12 @@ function listOf<T>(
   share: number,
   entries: readonly T[],
   describe: (entry: T) => Pick<Item, "text" | "at">,
+  worth: (entry: T, index: number) => number = () => 0,
 ): FactList {
   const items = entries.map((entry, index): Item => {
     const { text, at } = describe(entry);
-    return { section, text, at, order: group * LATER + (at?.seq ?? index) };
+    const gain = gainOf(worth(entry, index), text.length);
+    return { section, text, at, order: orderOf(group, at?.seq ?? index), gain };
   });
   return { items, share };
 }
@@ -65,19 +63,6 @@ function describeWorker({ id, type, label, status, report }: Worker, withReport:
   const name = label && `: ${type === "shell" ? `\`${inline(label, 120)}\`` : inline(label, 90)}`;
   const said = withReport && report ? `; its report began ${quoteOutput(report, 120)}` : "";
   return `${type === "shell" ? "Background shell" : "Subagent"} ${inline(id, 60)}, ${WORKER_STATUS[status]}${name}${said}`;
-}
-
-/** The newest of each kind of command comes before the second newest of any, and a habit before a one-off. Scratch work is last. */
-function varied(runs: readonly Run[]): Run[] {
-  const seen = new Map<string, number>();
-  const ranked = runs.toReversed().map((run, age) => {
-    if (isInScratch(run.command)) return { run, rank: LATER + age };
-    const kind = family(run.command);
-    const earlier = seen.get(kind) ?? 0;
-    seen.set(kind, earlier + 1);
-    return { run, rank: earlier - Math.log2(run.times) + run.command.length / 100 + age / 30 };
-  });
-  return ranked.sort((a, b) => a.rank - b.rank).map(({ run }) => run);
 }
 
 function withoutGit({ session: { branch }, workers }: Ledger): string[] {
@@ -108,7 +93,7 @@ function relativeTo({ session }: Ledger, path: string): string {
 /** Every computed fact, in the order in which the lists are given room. */
 export function factLists(input: BriefingInput): FactList[] {
   const { ledger } = input;
-  const { tasks, workers, failures, runs } = ledger;
+  const { tasks, workers, failures } = ledger;
   const said = (text: string): Pick<Item, "text"> => ({ text });
   const task = ({ at, id, text, status }: Ledger["tasks"][number]): Pick<Item, "text" | "at"> => ({
     at,
@@ -118,10 +103,8 @@ export function factLists(input: BriefingInput): FactList[] {
     at: entry.at,
     text: describeFailure(entry, input),
   });
-  const run = ({ at, command, status }: Run): Pick<Item, "text" | "at"> => ({
-    at,
-    text: `${code(command)} ${RUN_STATUS[status]}`,
-  });
+  const lesson = (entry: Failure): number => failureWorth(entry, ledger);
+  const commands = rankCommands(ledger);
   const ended = workers.filter(({ status }) => status !== "running").reverse();
   const isOpen = ({ minor, rerun }: Failure): boolean => !minor && !rerun;
   return [
@@ -137,16 +120,30 @@ export function factLists(input: BriefingInput): FactList[] {
       text: describeRefusal(refusal, input),
     })),
     listOf("Editing Files", -1, 0.1, gitLines(input), said),
-    listOf("Failed Attempts", 1, 0.08, failures.filter(isOpen).reverse(), failure),
-    listOf("Recovery Notes", 1, 0.06, varied(runs.filter(({ check }) => check)), run),
-    listOf("Editing Files", 1, 0.1, ledger.files.toReversed(), ({ at, path, change }) => ({
-      at,
-      text: `${inline(relativeTo(ledger, path), 300)}${change === "edited" ? "" : ` (${change})`}`,
-    })),
-    listOf("Editing Files", 2, 0.03, ledger.artifacts.toReversed(), ({ at, text }) => ({
-      at,
-      text: text.replace(/ (.*)/, (_all, made: string) => ` ${quoteOutput(made, 110)}`),
-    })),
+    listOf("Failed Attempts", 1, 0.08, failures.filter(isOpen).reverse(), failure, lesson),
+    { items: commands.checks, share: 0.06 },
+    listOf(
+      "Editing Files",
+      1,
+      0.07,
+      ledger.files.toReversed(),
+      ({ at, path, change }) => ({
+        at,
+        text: `${inline(relativeTo(ledger, path), 300)}${change === "edited" ? "" : ` (${change})`}`,
+      }),
+      fileWorth,
+    ),
+    listOf(
+      "Editing Files",
+      2,
+      0.03,
+      ledger.artifacts.toReversed(),
+      ({ at, text }) => ({
+        at,
+        text: text.replace(/ (.*)/, (_all, made: string) => ` ${quoteOutput(made, 110)}`),
+      }),
+      (_made, age) => artifactWorth(age),
+    ),
     listOf("Skills Invoked", 1, 0.03, ledger.skills.toReversed(), ({ at, text }) => ({ at, text: inline(text) })),
     listOf("Worker Topology", 2, 0.02, ledger.panes.toReversed(), ({ at, text }) => ({
       at,
@@ -156,14 +153,8 @@ export function factLists(input: BriefingInput): FactList[] {
       at: worker.at,
       text: describeWorker(worker, worker === ended[0]),
     })),
-    listOf(
-      "Recovery Notes",
-      2,
-      0.04,
-      varied(runs.filter(({ check, status, command }) => !check && status !== "failed" && !EVERYDAY.test(command))),
-      ({ at, command }) => ({ at, text: `Also ran ${code(command)}` }),
-    ),
+    { items: commands.others, share: 0.02 },
     listOf("TaskList Summary", 2, 0.02, tasks.filter((entry) => !isOpenTask(entry)).reverse(), task),
-    listOf("Failed Attempts", 2, 0, failures.filter((entry) => !isOpen(entry)).reverse(), failure),
+    listOf("Failed Attempts", 2, 0, failures.filter((entry) => !isOpen(entry)).reverse(), failure, lesson),
   ];
 }

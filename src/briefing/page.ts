@@ -13,9 +13,14 @@ export interface Item {
   passage?: { index: number; of: number; label: string; quoted: boolean };
   /** The user's answer to a question. */
   answers?: boolean;
+  /** What it is worth for each character that it takes. By this, items of all kinds compete for the last room. */
+  gain?: number;
   /** An item without which this one would be misread. */
   needs?: Item | undefined;
 }
+
+/** An item's place in its section. Lists of a lower group come first, and notes and passages are group 0. */
+export const orderOf = (group: number, place: number): number => group * 1e12 + place;
 
 export function withNeeds(item: Item): Item[] {
   return item.needs ? [...withNeeds(item.needs), item] : [item];
@@ -45,7 +50,7 @@ export class Page {
   readonly #sources: readonly Source[];
   readonly #bullets = new Map<string | Item, Bullet>();
   readonly #items = new Set<Item>();
-  readonly room: number;
+  room: number;
   used = 0;
 
   constructor(room: number, sources: readonly Source[]) {

@@ -9,8 +9,9 @@ import { ASSIGNMENT, essentials, rankUserWords, UNANSWERED, USER_WORDS } from ".
 const USER_SHARE = 0.75;
 /** About how much of the state is left for the agent's passages once the facts and the notes are in. */
 const STATE_SHARE = 0.15;
-/** Requests that were dealt with long ago matter less than what came of them. */
-const PASSING_SHARE = 0.1;
+/** Requests that were dealt with matter less than what came of them. They get a share of the room that is to spare. */
+const PASSING_SHARE = 0.33;
+const SPARE_FROM = 3000;
 const SECTIONS = [ASSIGNMENT, USER_WORDS, UNANSWERED, CONCLUSIONS];
 /** Below this size, explanations would crowd out what they explain. */
 export const TERSE_BELOW = 2500;
@@ -67,7 +68,7 @@ export function chooseRecord(input: BriefingInput, conclusions: readonly Conclus
   page.fill(first);
   const { standing, passing, spare } = rankUserWords(input, page.section(USER_WORDS));
   for (const item of standing) page.add(item, page.room * USER_SHARE);
-  page.fill(passing, Math.min(PASSING_SHARE, USER_SHARE - page.used / page.room));
+  page.fill(passing, Math.min(PASSING_SHARE * (1 - SPARE_FROM / page.room), USER_SHARE - page.used / page.room));
   for (const message of byMessage(conclusions, page.room - page.used + STATE_SHARE * limit)) {
     const size = message.reduce((sum, { text }) => sum + text.length, 0);
     if (page.used + size < page.room) page.fill(message);

@@ -7,14 +7,14 @@ import { passages } from "../text/passages.ts";
 import { inline, withoutFrameTags } from "../text/quote.ts";
 import { terms } from "../text/segment.ts";
 import { lineMark } from "../transcript/marks.ts";
-import { type Conclusion, plain } from "./conclusions.ts";
+import { type Conclusion, plain, subjectOf } from "./conclusions.ts";
 import { factLists } from "./facts.ts";
 import { focusOn } from "./focus.ts";
 import type { BriefingInput } from "./input.ts";
 import { type Item, Page } from "./page.ts";
 import { type ChosenRecord, ifShort, markLegend, TERSE_BELOW } from "./record.ts";
 
-const HOME_SECTION: Record<Conclusion["about"], Section> = {
+const HOME_SECTION: Record<ReturnType<typeof subjectOf>, Section> = {
   failure: "Failed Attempts",
   open: "Constraints and Blockers",
   decision: "Session Decisions",
@@ -110,7 +110,8 @@ function lastProgress({ ledger }: BriefingInput): Item[] {
 }
 
 /** What was open many messages ago has most likely been dealt with, and must not pass for a blocker. */
-function homeOf({ item, about }: Conclusion, { ledger }: BriefingInput): Section {
+function homeOf(item: Item, { ledger }: BriefingInput): Section {
+  const about = subjectOf(item);
   const isOld = (item.at?.seq ?? 0) < (ledger.messages.at(-RECENT_MESSAGES)?.at.seq ?? 0);
   return HOME_SECTION[about === "open" && isOld ? "decision" : about];
 }
@@ -168,18 +169,25 @@ export function renderState(
     !record.has(item) &&
     !noted.some((note) => subject.filter((word) => note.has(word)).length >= SAID_BY_NOTE * subject.length);
   // A message's passages stay together, in the section that its best one belongs to.
-  const homes = new Map(conclusions.toReversed().map((conclusion) => [conclusion.item.at, homeOf(conclusion, input)]));
+  const best = new Map(conclusions.toReversed().map(({ item }) => [item.at, item]));
+  const homes = new Map([...best].map(([at, item]) => [at, homeOf(item, input)]));
   const sentences = conclusions
     .filter(isNews)
     .map(({ item }) => moved(item, homes.get(item.at) as Section, "Agent: ", copies));
-  page.fill(sentences);
   const listed = [...pins, ...notes, ...lists.flatMap(({ items }) => items), ...words];
-  page.fill(listed);
+  const rest = [...listed, ...sentences].sort((a, b) => (b.gain ?? 0) - (a.gain ?? 0));
+  page.fill(rest);
 
-  const body = SECTIONS.map((section, index) => {
-    const bullets = page.section(section) + (section === "Recovery Notes" ? footer : "");
-    const left = listed.filter((item) => item.section === section && !page.has(item)).length;
-    return headings[index] + bullets + aside(section, Math.min(left, 999), bullets === "");
-  });
-  return (top + body.join("")).trimEnd();
+  const text = (): string => {
+    const body = SECTIONS.map((section, index) => {
+      const bullets = page.section(section) + (section === "Recovery Notes" ? footer : "");
+      const left = listed.filter((item) => item.section === section && !page.has(item)).length;
+      return headings[index] + bullets + aside(section, Math.min(left, 999), bullets === "");
+    });
+    return (top + body.join("")).trimEnd();
+  };
+  // Few sections need the aside that each had room for, and adding items makes none of them longer.
+  page.room = page.used + limit - text().length - 1;
+  page.fill(rest);
+  return text();
 }

@@ -29,9 +29,11 @@ const WORTH_SHOWING = 0.4;
 const LONG_MESSAGE = 1500;
 /** A word in fewer pieces than this names a narrow subject. */
 const RARE = 4;
+/** A refused call's file is told by its name. */
+const LEADING_FOLDERS = /(?<=^\w+ )(?:\w:)?[\\/]\S{20,}[\\/]/;
 
 function aboutLabel(via: Word["via"], about: string, max: number): string {
-  if (via === "refusal") return `refusing ${shorten(about, 50)}`;
+  if (via === "refusal") return `refusing ${shorten(about.replace(LEADING_FOLDERS, "…/"), 50)}`;
   // A question has its point at its end, and options may follow it.
   if (QUESTION.test(about)) return `replying to: ${ending(about, max)}`;
   const asked = via === "answer" || sentences(about).some((sentence) => QUESTION.test(sentence));

@@ -42,6 +42,39 @@ export const CHOICE = cue(
   `採用|決定|方針|代わりに|ではなく|見送|却下|必要|ことにし|决定|选择|而不是|采用|결정|대신|statt|en vez de|plutôt`,
 );
 
+/** Narrower than REASON: names what was behind a problem. */
+export const DIAGNOSIS = cue(
+  `root cause|because|turns out|(?:issue|problem|bug|cause|reason|fix) (?:is|was)|found (?:it|the)`,
+  `原因|ため|せいで|因为|由于|때문|원인|weil|porque|parce que|потому`,
+);
+
+/** Joins a fact to what follows from it. */
+export const CONSEQUENCE =
+  /[,;—] so\b|\b(?:since|so that|that way|otherwise)\b|ので|から、|ことで|所以|因此|므로|deshalb|así que|donc|поэтому/i;
+
+/** Speaks of a way that was not taken. */
+export const WEIGHING = cue(
+  `would|to avoid|prevents?|even (?:if|though)|rather than|instead of|approach|options?|trade-?off|belongs|
+   intentional\\w*|deliberate\\w*|on purpose|overkill|redundant|not worth|risks?|risky|fragile|brittle`,
+  `可能性|方針|ではなく|代わりに|而不是|方案|대신|statt|en vez de|plutôt`,
+);
+
+/** Something was knowingly left undone, or is to be borne in mind. */
+export const LEFT_AS_IS = cue(
+  `for now|deferred|skipp(?:ed|ing)|blocked|unrelated|pre-existing|known|follow-?up|out of scope|workaround|left|leav(?:e|ing)|
+   not (?:yet|verified|tested|run|pushed|committed)|caveat|limitation|convention|note`,
+  `制限|見送|保留|ていません|未[完了確対実検]|暂时|尚未|보류|noch nicht|por ahora`,
+);
+
+export const NEGATION = cue(`not|no|cannot|never|\\w+n['’]t|nicht|keine?|pas|não`, `ません|ない|不|没|않|없|не `);
+
+/** Says what is about to be looked at. What was found comes in a later message. */
+export const LOOKING = cue(
+  `(?:let me|let['’]s|i['’]ll|i will|i['’]m|i am|i need to|i want to|going to)(?: \\w+){0,2}? (?:check|look|read|inspect|verif|confirm|
+   (?:re-?)?run|see|examin|search|wait|poll|find|understand|review|investigat|explor|grab|pull|fetch|try|test)\\w*|whether`,
+  `(?:確認|調査|実行|検証)します|让我(?:看|检查)|확인하겠`,
+);
+
 /** Work that is left, or not yet known to hold. */
 export const OPEN = cue(
   `still|remain\\w*|yet|pending|todo|next|follow-?up|unverified|untested|uncommitted|unpushed|deferred|later|waiting|left|temporar\\w+`,
@@ -60,7 +93,7 @@ export const WAITING = cue(
 
 /** Opens with a word that points back, and makes no sense without the sentence before it. */
 export const POINTS_BACK =
-  /^(?:(?:this|that|these|those|it|its|they|so|but|and|which|both|otherwise|however|instead|then|same|either|neither)\b|それ|これ|その|この|しかし|ただし|なので|つまり|だから|这|那|但|所以|그래서|하지만)/i;
+  /^(?:(?:this(?! (?:repo|project|codebase|branch|PR|machine|session))|that|these|those|it|its|they|so|but|and|which|both|otherwise|however|instead|then|same|either|neither)\b|それ|これ|その|この|しかし|ただし|なので|つまり|だから|这|那|但|所以|그래서|하지만)/i;
 
 /** Offers a next step without a question mark. */
 export const OFFER =

@@ -12,7 +12,7 @@ export interface Passage {
 }
 
 const FENCE = /^\s*(?:```|~~~)/;
-const HEADING = /^(?:#{1,6} .*|\*\*[^*]{1,70}\*\*:?|【.*】)$/;
+const HEADING = /^(?:#{1,6} .*|\*\*[^*]{0,69}[^*.!。]\*\*:?|【.*】)$/;
 const ITEM = /^(\s*)(?:[-*+•]\s|\d{1,2}[.)]\s|・)/;
 const RULER = /^[\s|:=*_-]*$/;
 const LEAD_IN = /[:：]\**$/;
@@ -65,7 +65,11 @@ export function passages(text: string, size: number, apart?: RegExp): Passage[] 
       const first = found.length;
       for (const group of sentenceGroups(line.slice(0, MAX_LINE_CHARS), size, apart)) {
         const previous = found.length - 1;
-        const pointsBack = previous >= 0 && POINTS_BACK.test(group) && found[previous]?.form === "prose";
+        // A sentence may go on after a block of code.
+        const pointsBack =
+          found[previous]?.form === "code"
+            ? /^[a-z]/.test(group)
+            : found[previous]?.form === "prose" && POINTS_BACK.test(group);
         const opensItem = item && previous >= first ? first : owner;
         add(group, LEAD_IN.test(group.trimEnd()) ? "lead" : "prose", pointsBack ? previous : opensItem);
       }

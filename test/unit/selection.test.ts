@@ -160,6 +160,34 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(state).toContain(`(${80 - state.match(/src\/module-/g).length} more in state.md)`);
   });
 
+  test("a conclusion in bold is a sentence, and no heading", async () => {
+    const { sandbox, transcript } = session(host);
+    transcript.turn("Can we cache it?", "**A shared cache would leak prices between tenants.**");
+    routineWork(transcript, 3);
+    expect((await sandbox.compact(transcript)).record).toMatch(/A shared cache would leak prices between tenants\.$/m);
+  });
+
+  test("a reason outlasts remarks on what is about to be looked at", async () => {
+    const { sandbox, transcript } = session(host, SMALL);
+    const reason = "Polling would hold a connection per tab, so the dashboard uses server-sent events.";
+    transcript.turn("Pick a transport.", reason).user("Go on.");
+    for (let index = 0; index < 80; index++) {
+      const remark = `The ${THINGS[index % 12]}${index} job is quiet, and I'm checking whether shard${index} logged an error.`;
+      transcript.agent(remark, { final: false }).shell("ls");
+    }
+    expect((await sandbox.compact(transcript)).text).toContain(reason);
+  });
+
+  test("one command of its kind is shown before many that are alike", async () => {
+    const { sandbox, transcript } = session(host, SMALL);
+    transcript.user("Go.").shell("seedctl load --tenant demo --reset");
+    for (let index = 0; index < 60; index++) transcript.shell(`gofmt -w internal/file${index}.go`);
+    routineWork(transcript.endTurn(), 60);
+    const { state } = await sandbox.compact(transcript);
+    expect(state).toContain("Ran `seedctl load --tenant demo --reset`");
+    expect(state.split("gofmt").length).toBeLessThan(10);
+  });
+
   test("what was open long ago is not listed among the blockers", async () => {
     const { sandbox, transcript } = session(host);
     transcript.turn("Look.", "The warehouse importer is still waiting on vendor credentials.");
@@ -187,4 +215,11 @@ test("Codex, which keeps recent prompts by itself, is not given the routine ones
   };
   expect(await wordsOn("claude")).toContain("rename the router2 module");
   expect(await wordsOn("codex")).not.toContain("rename the router2 module");
+});
+
+test("a refused edit is named by its file, however deep that lies", async () => {
+  const { sandbox, transcript } = session("claude");
+  const refusal = "The user doesn't want to proceed with this tool use. Instead, the user said:\nnot that one";
+  transcript.user("Go.").tool("Edit", { file_path: `/${"folder/".repeat(12)}ledger.ts` }, refusal, { error: true });
+  expect((await sandbox.compact(transcript)).record).toContain('(refusing Edit …/ledger.ts) "not that one"');
 });

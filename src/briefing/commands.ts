@@ -1,0 +1,49 @@
+import type { Ledger, Run } from "../ledger/ledger.ts";
+import { isInScratch } from "../ledger/shell/places.ts";
+import { family } from "../ledger/shell/steps.ts";
+import { inline } from "../text/quote.ts";
+import { terms } from "../text/segment.ts";
+import { byNovelty } from "./novelty.ts";
+import { type Item, orderOf } from "./page.ts";
+import { commandWorth } from "./worth.ts";
+
+const RUN_STATUS = { passed: "passed", failed: "FAILED", unseen: "exit status not shown" };
+/** Commands that no agent needs to be reminded of. */
+const EVERYDAY = /^(?:git (?:commit|checkout|switch|stash|init|push|pull)|chmod|cp|mv|rm|ln|kill)\b/;
+
+const FACTORS: readonly (readonly [factor: number, applies: (run: Run) => boolean])[] = [
+  [2, ({ check }) => check],
+  // The flags are what is hard to guess.
+  [1.8, ({ command }) => / --?[a-z]/.test(command)],
+  [0.6, ({ command }) => EVERYDAY.test(family(command))],
+  // These served one moment: in another folder, or with a message or a script of their own.
+  [0.7, ({ command }) => command.startsWith("cd ")],
+  [0.6, ({ command }) => isInScratch(command)],
+  [0.6, ({ command }) => command.includes('"…"')],
+];
+
+/** `kin` is how many different commands of its kind were run. One of many is seldom the one that is needed. */
+function worthOf(run: Run, kin: number, ledger: Ledger): number {
+  const factor = FACTORS.reduce((product, [by, applies]) => (applies(run) ? product * by : product), 1);
+  return commandWorth(run, ledger) * factor * (run.command.length / 40) ** 0.7 * kin ** -0.4;
+}
+
+function itemOf({ at, command, check, status }: Run): Item {
+  const text = check ? `\`${inline(command)}\` ${RUN_STATUS[status]}` : `Ran \`${inline(command)}\``;
+  return { section: "Recovery Notes", at, text, order: orderOf(check ? 1 : 2, at.seq) };
+}
+
+/** The commands that were run, best first: builds, tests and linters, and the others that did not fail. */
+export function rankCommands(ledger: Ledger): Record<"checks" | "others", Item[]> {
+  const runs = ledger.runs.filter(({ check, status }) => check || status !== "failed");
+  const families = runs.map(({ command }) => family(command));
+  const candidates = runs.map((run, index) => ({
+    check: run.check,
+    item: itemOf(run),
+    words: [...new Set(terms(run.command))],
+    worth: worthOf(run, families.filter((other) => other === families[index]).length, ledger),
+  }));
+  const ranked = byNovelty(candidates, Number.POSITIVE_INFINITY);
+  const itemsOf = (checks: boolean): Item[] => ranked.filter(({ check }) => check === checks).map(({ item }) => item);
+  return { checks: itemsOf(true), others: itemsOf(false) };
+}

@@ -1,6 +1,7 @@
 import MiniSearch from "minisearch";
 import { keepBest } from "../ledger/lists.ts";
 import { clean } from "../text/clean.ts";
+import { FAILURE } from "../text/cues.ts";
 import { terms } from "../text/segment.ts";
 import { speech } from "../transcript/describe.ts";
 import type { Event, Place } from "../transcript/event.ts";
@@ -15,10 +16,21 @@ const RANKED_PASSAGES = 300;
 /** What people and the agent said answers a question more often than a file that happens to have its words. */
 const WEIGHTS = { user: 1.1, agent: 1, report: 0.5, call: 0.6, output: 0.45 };
 /** What a word counts when it stands elsewhere in the record, or in the message before it. */
-const NEARBY = 0.5;
+const NEARBY = 0.7;
+/** The index knows only the narrowed passages, so its score counts less than rarity in the whole thread. */
+const INDEX_SHARE = 0.6;
 /** "What did the user say about…" names a speaker, not a word that was said. */
 const NAMES_USER = /\b(?:did|does|has|had|is|was|what) the user(?: (?:say|said|want|ask|tell)\w*)?\b|ユーザー?[はが]/i;
-const ASKED_FOR = 2;
+/** A query may show what kind of record it is after. That kind then weighs this much. */
+const ASKED_FOR: { query: RegExp; fits(event: Event): boolean; weight: number }[] = [
+  { query: NAMES_USER, fits: ({ kind }) => kind === "user", weight: 2.2 },
+  {
+    query: /\b(?:commands?|how (?:do|did|to)|flags?|run)\b|コマンド|オプション|実行方法/i,
+    fits: (event) => event.kind === "call" && event.call.tool === "shell",
+    weight: 1.2,
+  },
+  { query: FAILURE, fits: (event) => event.kind === "result" && event.outcome === "failed", weight: 1.1 },
+];
 
 export interface Hit extends Place {
   speaker: string;
@@ -72,9 +84,9 @@ export interface Search {
 export function openSearch(query: string): Search {
   const phrase = query.toLowerCase().trim();
   // A query of filler words or particles alone is taken as it stands.
-  const aboutUser = NAMES_USER.test(query);
-  const words = [...new Set(terms(aboutUser ? query.replace(NAMES_USER, " ") : query))].slice(0, MAX_TERMS);
+  const words = [...new Set(terms(query.replace(NAMES_USER, " ")))].slice(0, MAX_TERMS);
   const wanted = words.length > 0 ? words : [phrase];
+  const askedFor = ASKED_FOR.filter((kind) => kind.query.test(query));
   const holders = wanted.map(() => 0);
   let seen = 0;
   let texts: (Text & Place & { has: number[]; near: number[]; exact: boolean })[] = [];
@@ -94,7 +106,7 @@ export function openSearch(query: string): Search {
     sink(event, place) {
       const text = textOf(event);
       if (!text || repeatsOthers(event)) return;
-      if (aboutUser && event.kind === "user") text.weight *= ASKED_FOR;
+      text.weight = askedFor.find(({ fits }) => fits(event))?.weight ?? text.weight;
       const lower = text.raw.toLowerCase();
       const has = present(lower);
       seen++;
@@ -144,9 +156,8 @@ export function openSearch(query: string): Search {
       ];
       return passages
         .map(({ passage, text, covers }, id): Hit => {
-          // The index knows only the narrowed passages, so rarity in the whole thread counts beside its score.
           const match =
-            (relevance.get(id) ?? 0) / bestRelevance +
+            (INDEX_SHARE * (relevance.get(id) ?? 0)) / bestRelevance +
             covers / bestCover +
             (passage.toLowerCase().includes(phrase) ? 1 : 0);
           return { file: text.file, line: text.line, speaker: text.speaker, text: passage, score: text.weight * match };

@@ -61,6 +61,17 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(files()).toEqual(before);
   });
 
+  test("recall puts first the kind of record that the query asks for", async () => {
+    const sandbox = openSandbox();
+    const session = sandbox.transcript(host).user("Load it.");
+    session.shell("./load.sh", "seed table is locked", 1).shell("dbctl seed --table demo");
+    session.agent("The seed table has 40 rows.").endTurn();
+    const first = async (query) => (await json(sandbox, ["recall", query]))[0].text;
+    expect(await first("seed table")).toContain("40 rows");
+    expect(await first("which command filled the table with seed")).toContain("dbctl seed");
+    expect(await first("what failed about the table of seed")).toContain("is locked");
+  });
+
   test("recall finds Japanese and tool output, keeps to --limit, and --line prints a record whole", async () => {
     const sandbox = openSandbox();
     const long = `${"filler line\n".repeat(500)}the socket leaked`;

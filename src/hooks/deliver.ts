@@ -74,6 +74,8 @@ export async function deliver(call: HookCall, occasion: Occasion): Promise<HookO
   const budget = Math.min(thread.settings("BRIEFING_CHARS"), room);
   const { look, workerDone } = await lookWhenReady(call, occasion, budget);
   const due = dueParts(call, occasion, look);
+  // As on a resume. Of its two handlers, one is enough.
+  if (due.length === 0 && occasion.parts.includes("state")) look.readAhead?.();
   const rendered = due.length > 0 ? look.render(budget) : undefined;
   // Claimed only now, so that a hook which is killed before it can speak leaves its parts owed.
   const given = claim(call, occasion, due);

@@ -6,14 +6,17 @@ import { claimFlag } from "../store/flags.ts";
 import { startCooldown } from "../store/outside.ts";
 import { briefingInput } from "../thread/compose.ts";
 import { readCheckpoint, readThread } from "../thread/read.ts";
+import { readAhead } from "../thread/read-ahead.ts";
 import type { HookCall, HookOutput } from "./hook.ts";
 
 /** Tells the user to compact at a moment of their choosing, and the agent where it stands. Once in a cycle. */
 export async function warn({ thread, byHand }: HookCall, usage: Usage): Promise<HookOutput> {
-  const reading = existsSync(thread.transcript) ? readThread(thread, { from: readCheckpoint(thread) }) : undefined;
+  const from = readCheckpoint(thread);
+  const reading = existsSync(thread.transcript) ? readThread(thread, { from }) : undefined;
   if (!byHand) {
     if (!claimFlag(thread, "warned")) return {};
     startCooldown(thread);
+    if (reading) readAhead(thread, from, reading);
     // A fork has its parent's warning and none of its flags, and an unusable store keeps no flag.
     if (reading?.ledger.delivery.given.includes("warning")) return {};
   }

@@ -8,6 +8,7 @@ import type { Progress, Source } from "../transcript/progress.ts";
 import type { Sink } from "../transcript/source.ts";
 import { answered, type Said } from "./credit/said.ts";
 import { type Content, entryOf, RANKS } from "./digest-entries.ts";
+import type { Gathered } from "./gathered.ts";
 
 const LABEL_CHARS = 30;
 /** No one message may take more than this share of the cap. */
@@ -21,7 +22,11 @@ interface Entry extends Place, Content {
   shownLine: number;
   offset: number;
   turn: number;
+  /** Set for the user's words: what they answered. */
+  about?: string | undefined;
 }
+
+type Part = "head" | "tail";
 
 export interface Digest {
   text: string;
@@ -42,6 +47,12 @@ export interface DigestCollector {
   /** Whether it had to drop entries for the sake of ones that this scope ranks lower. */
   isSkewed(scope: Scope): boolean;
   finish(progress: Progress, scope: Scope): Digest;
+  gathered(): Gathered;
+}
+
+/** Whether what was gathered for no scope serves this one. Entries that the notes cover may have crowded out others. */
+export function canGoOn({ tail, firsts, lasts }: Gathered, { isCovered }: Scope): boolean {
+  return tail.dropped === 0 || !firsts.some(isCovered) || lasts.every(isCovered);
 }
 
 function fit<T extends { rank: number }>(entries: readonly T[], cap: number, size: (entry: T) => number): T[] {
@@ -74,7 +85,7 @@ const startsTurn = (event: Event): boolean =>
   event.kind === "assignment" || (event.kind === "user" && (event.via === "prompt" || event.via === "command"));
 
 /** Gathers entries in bounded memory. The scope is given here if it is known before the transcript is read. */
-export function collectDigest(settings: Settings, known?: Scope): DigestCollector {
+export function collectDigest(settings: Settings, known?: Scope, earlier?: Gathered): DigestCollector {
   const mode = settings("TRANSCRIPT_MODE");
   const incremental = mode === "incremental";
   const tailBytes = settings("TRANSCRIPT_TAIL_KB") * 1024;
@@ -82,23 +93,35 @@ export function collectDigest(settings: Settings, known?: Scope): DigestCollecto
   const headBytes = settings("TRANSCRIPT_HEAD_KB") * 1024;
   const headTurns = mode === "head-tail" && headBytes > 0 ? settings("TRANSCRIPT_HEAD_TURNS") : 0;
   const tailTurns = incremental ? Number.POSITIVE_INFINITY : settings("TRANSCRIPT_TAIL_TURNS");
-  const parts: Record<"head" | "tail", Entry[]> = { head: [], tail: [] };
-  const dropped = { head: 0, tail: 0 };
-  const said: Said[] = [];
-  let lastMessage = "";
-  /** By file, the first and the last line that gave an entry. */
-  const [firsts, lasts] = [new Map<number, Place>(), new Map<number, Place>()];
-  let [turn, gathered] = [0, 0];
-
-  const recent = (): Entry[] => parts.tail.filter((entry) => entry.turn > turn - tailTurns);
   const scoped = (entry: Entry, scope: Scope | undefined): Entry[] => {
     if (!incremental || !scope?.isCovered(entry)) return [entry];
     return scope.whole ? [{ ...entry, rank: rankAgain(entry.rank) }] : [];
   };
-  const thin = (part: keyof typeof parts, entries: Entry[], bytes: number): void => {
+  const restored = (part: Part): Entry[] =>
+    earlier?.[part].entries.flatMap((entry) => scoped({ ...entry, text: () => entry.text }, known)) ?? [];
+  const byFile = (places: readonly Place[] = []): Map<number, Place> => new Map(places.map((at) => [at.file, at]));
+
+  const parts = { head: restored("head"), tail: restored("tail") };
+  // What is out of scope was not left out for space.
+  const dropped = { head: earlier?.head.dropped ?? 0, tail: parts.tail.length > 0 ? (earlier?.tail.dropped ?? 0) : 0 };
+  const [firsts, lasts] = [byFile(earlier?.firsts), byFile(earlier?.lasts)];
+  let [turn, unthinned, lastMessage] = [earlier?.turn ?? 0, 0, ""];
+
+  const recent = (): Entry[] => parts.tail.filter((entry) => entry.turn > turn - tailTurns);
+  const thin = (part: Part, entries: Entry[], bytes: number): void => {
     parts[part] = fit(entries, 2 * bytes, ({ size }) => size + LABEL_CHARS);
     dropped[part] += entries.length - parts[part].length;
   };
+  const thinAll = (): void => {
+    thin("head", parts.head, headBytes);
+    thin("tail", recent(), cap);
+    unthinned = 0;
+  };
+  // What a user's words answered is bulky, and the ledger has it for those that still matter.
+  const stored = (part: Part): Gathered[Part] => ({
+    entries: parts[part].map((entry) => ({ ...entry, text: entry.text(), about: entry.about && "" })),
+    dropped: dropped[part],
+  });
 
   return {
     sink(event, { file, line, offset }) {
@@ -107,19 +130,26 @@ export function collectDigest(settings: Settings, known?: Scope): DigestCollecto
       const content = entryOf(event, settings, Math.max((inHead ? headBytes : cap) * MESSAGE_SHARE, 200));
       if (!content) return;
       const shownLine = (event.kind === "user" && event.textLine) || line;
-      if (event.kind === "user")
-        said.push({ line: shownLine, text: content.text(), about: answered(lastMessage, event.about) });
+      const about = event.kind === "user" ? answered(lastMessage, event.about) : undefined;
       if (event.kind === "user" || event.kind === "agent") lastMessage = event.kind === "agent" ? event.text : "";
       if (!firsts.has(file)) firsts.set(file, { file, line });
       lasts.set(file, { file, line });
-      for (const entry of scoped({ ...content, file, line, offset, shownLine, turn }, known)) {
+      const { rank, speaker, text, size } = content;
+      for (const entry of scoped({ rank, speaker, text, size, file, line, offset, shownLine, turn, about }, known)) {
         parts[inHead ? "head" : "tail"].push(entry);
-        gathered += entry.size + LABEL_CHARS;
+        unthinned += entry.size + LABEL_CHARS;
       }
-      if (gathered < 4 * cap) return;
-      thin("head", parts.head, headBytes);
-      thin("tail", recent(), cap);
-      gathered = 0;
+      if (unthinned >= 4 * cap) thinAll();
+    },
+    gathered() {
+      thinAll();
+      return {
+        head: stored("head"),
+        tail: stored("tail"),
+        turn,
+        firsts: [...firsts.values()],
+        lasts: [...lasts.values()],
+      };
     },
     isSkewed: ({ isCovered }) => incremental && dropped.tail > 0 && [...firsts.values()].some(isCovered),
     finish({ sources }, scope) {
@@ -135,7 +165,9 @@ export function collectDigest(settings: Settings, known?: Scope): DigestCollecto
           render(parts.head, dropped.head, headBytes, sources) +
           gap +
           render(shown, dropped.tail + due.length - shown.length, cap - gap.length, sources),
-        said: said.map((turn) => ({ ...turn, text: comparable(turn.text) })),
+        said: [...parts.head, ...parts.tail].flatMap(({ shownLine, text, about }) =>
+          about === undefined ? [] : { line: shownLine, text: comparable(text()), about },
+        ),
         hasNews: ![...lasts.values()].every(scope.isCovered),
       };
     },

@@ -68,7 +68,7 @@ export function openHistory(folder: string, keptBytes: number): HistoryWriter {
       const entry = entryOf(event);
       if (!entry) return;
       // Every line is labelled, so that a hit from grep says who spoke and no text can forge a speaker.
-      const label = `${lineMark({ ...place, line: (event.kind === "user" && event.textLine) || place.line }, sources)} ${entry.speaker}: `;
+      const label = `${lineMark({ file: place.file, line: (event.kind === "user" && event.textLine) || place.line }, sources)} ${entry.speaker}: `;
       pending += `${label}${inert(entry.text).split(/\n\s*/).join(`\n${label}`)}\n`;
       if (pending.length > FLUSH_CHARS) flush();
     },

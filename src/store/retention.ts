@@ -12,7 +12,7 @@ import { othersAtWork, sweep } from "./jobs.ts";
 const OUR_FILES = {
   root: /^(?:(?:seen|backend)\.json|compact-plus\.log(?:\.old)?)$/,
   thread:
-    /^(?:(?:thread|checkpoint|prepared|window|problem|notes-\d+)\.json|(?:state|history)\.md|(?:focus|rejected-reply)\.txt|expected|warned|sent-\w+|(?:job|lock)-\d+)$/,
+    /^(?:(?:thread|checkpoint|backlog|prepared|window|problem|notes-\d+)\.json|(?:state|history)\.md|(?:focus|rejected-reply)\.txt|expected|warned|sent-\w+|(?:job|lock)-\d+)$/,
   backups: /^(?:index\.json|\d+-.+\.gz)$/,
 };
 /** What a draft or a damaged file has after its name. */

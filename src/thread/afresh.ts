@@ -6,6 +6,7 @@ import { messageOf } from "../text/errors.ts";
 import { briefingInput, type Shelf, summarize } from "./compose.ts";
 import type { Look } from "./look.ts";
 import { readCheckpoint, readThread } from "./read.ts";
+import { readAhead } from "./read-ahead.ts";
 
 /** Where a worker will put the documents, if it can. */
 function expectedShelf(thread: Thread): Shelf {
@@ -20,11 +21,13 @@ function expectedShelf(thread: Thread): Shelf {
 
 /** Reads the thread from its checkpoint, or from the start. This needs neither the worker nor the store. */
 export function lookAfresh(thread: Thread, until: number | undefined, byHand: boolean): Look {
-  const reading = readThread(thread, { from: readCheckpoint(thread), until });
+  const from = readCheckpoint(thread);
+  const reading = readThread(thread, { from, until });
   return {
     delivery: reading.ledger.delivery,
     prepared: false,
     notesFolders: notesFolders(thread, reading.progress.sources),
+    readAhead: () => readAhead(thread, from, reading),
     render(budget) {
       const input = briefingInput(thread, reading, byHand ? "none" : expectedShelf(thread));
       return { ...renderBriefing(input, budget), summary: summarize(input, reading) };

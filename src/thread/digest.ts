@@ -1,14 +1,13 @@
 import { renderFacts } from "../briefing/briefing.ts";
 import type { BriefingInput } from "../briefing/input.ts";
 import { type Said, saidIn } from "../notes/credit/said.ts";
-import { collectDigest, type DigestCollector, type Scope } from "../notes/digest.ts";
+import type { DigestCollector, Scope } from "../notes/digest.ts";
 import { isCovered, type Notes } from "../notes/notes.ts";
 import { backendInput } from "../notes/prompt.ts";
 import type { Thread } from "../store/home.ts";
 import type { Place } from "../transcript/event.ts";
-import type { Progress } from "../transcript/progress.ts";
+import { collectWhole } from "./backlog.ts";
 import type { Reading } from "./read.ts";
-import { walk } from "./walk.ts";
 
 export interface NotesRequest {
   input: string;
@@ -22,19 +21,7 @@ export interface Collected {
   after: readonly number[];
 }
 
-function collectAfresh(thread: Thread, { sources }: Progress, scope: Scope): DigestCollector {
-  let collector = collectDigest(thread.settings, scope);
-  walk(thread, {
-    until: sources[0].bytes,
-    begin() {
-      collector = collectDigest(thread.settings, scope);
-      return collector.sink;
-    },
-  });
-  return collector;
-}
-
-/** What a backend is sent. The transcript is read again only if the digest reaches back past what was collected. */
+/** What a backend is sent. Earlier lines are read again only if the digest reaches back past what was collected. */
 export function notesRequest(
   thread: Thread,
   reading: Reading,
@@ -55,7 +42,7 @@ export function notesRequest(
   const collector =
     collected && reachesBack && !collected.collector.isSkewed(scope)
       ? collected.collector
-      : collectAfresh(thread, progress, scope);
+      : collectWhole(thread, progress, scope);
   const digest = collector.finish(progress, scope);
   return {
     input: backendInput({ notes, facts: renderFacts(briefing), digest: digest.text, focus: briefing.focus }),

@@ -19,5 +19,7 @@ export interface Look {
   prepared: boolean;
   /** Where the notes that it will render may be, if they have not been read yet. */
   notesFolders: string[];
+  /** Set if the transcript had to be read. Spares the next compaction that work. */
+  readAhead?(): void;
   render(budget: number): Rendered;
 }

@@ -4,10 +4,10 @@ import { fold } from "../ledger/fold.ts";
 import { emptyLedger, Ledger } from "../ledger/ledger.ts";
 import { HistoryEnd } from "../store/history.ts";
 import type { Thread } from "../store/home.ts";
-import { readStored, writeStored } from "../store/stored.ts";
+import { writeStored } from "../store/stored.ts";
 import { Progress } from "../transcript/progress.ts";
 import type { Sink } from "../transcript/source.ts";
-import { derivation } from "./derivation.ts";
+import { derivation, readDerived } from "./derivation.ts";
 import { storable, walk } from "./walk.ts";
 
 export interface Reading {
@@ -20,14 +20,8 @@ export type Checkpoint = v.InferOutput<typeof Checkpoint>;
 
 const checkpointPath = (thread: Thread): string => join(thread.folder, "checkpoint.json");
 
-/** A checkpoint from another release, or made with another pattern to redact, is rebuilt from the transcript. */
 export function readCheckpoint(thread: Thread): Checkpoint | undefined {
-  const Current = v.pipe(
-    v.looseObject({ derivation: v.string() }),
-    v.transform((stored): unknown => (stored.derivation === derivation(thread) ? stored : undefined)),
-    v.optional(Checkpoint),
-  );
-  return readStored(thread, checkpointPath(thread), Current);
+  return readDerived(thread, checkpointPath(thread), Checkpoint);
 }
 
 export function writeCheckpoint(thread: Thread, reading: Reading, history: HistoryEnd): void {

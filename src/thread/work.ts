@@ -11,6 +11,7 @@ import { writeNotesProblem } from "../store/status.ts";
 import { messageOf } from "../text/errors.ts";
 import { advance } from "./advance.ts";
 import { backendsOf } from "./backends.ts";
+import { keepBacklog } from "./backlog.ts";
 import { briefingInput, summarize } from "./compose.ts";
 import { notesRequest } from "./digest.ts";
 import type { Job } from "./job.ts";
@@ -94,6 +95,8 @@ async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: Wor
   }
   await Promise.race([backup, pause(BACKUP_GRACE_MS, undefined, { ref: false })]);
   finishJob(thread.folder);
+  // Nobody waits for this.
+  if (backendsOf(thread).length > 0) await attempt("store the backlog", () => keepBacklog(thread, reading.progress));
   return { reading, summary: summary ?? summarize(input, reading), attempts, backup: await backup, failures };
 }
 

@@ -51,17 +51,17 @@ export function sanitize(event: Event): Event {
     case "report":
       return { ...event, from: safe(event.from), text: safe(event.text) };
     case "call":
+      return { kind: "call", call: safeCall(event.call), rawInput: bounded(event.rawInput) };
+    case "result": {
+      const { call, outcome, exit, rawOutput } = event;
       return {
-        ...event,
-        call: safeCall(event.call),
-        rawInput: bounded(event.rawInput),
+        kind: "result",
+        call: safeCall(call),
+        outcome,
+        exit,
+        rawOutput: withoutSecretAnswers(bounded(rawOutput), call),
       };
-    case "result":
-      return {
-        ...event,
-        call: safeCall(event.call),
-        rawOutput: withoutSecretAnswers(bounded(event.rawOutput), event.call),
-      };
+    }
     case "injected":
     case "turn":
     case "mode":

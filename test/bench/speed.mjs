@@ -33,6 +33,7 @@ if (values.help || (values.peer && !values["peer-backend"])) {
 }
 
 const SUMMARY_MS = 3000;
+const BACKEND = "COMPACT_PLUS_PRIMARY_BACKEND";
 const BACKEND_SECONDS = 2;
 const NEW_BYTES = 100_000;
 const LISTED_SESSIONS = 1000;
@@ -103,14 +104,20 @@ async function measure(host, megabytes) {
     .split("\n")
     .at(-1);
 
-  const waits = { first: [], later: [], peer: [] };
+  const waits = { first: [], later: [], resumed: [], peer: [] };
   for (let round = 0; round < slowRounds; round++) {
     rmSync(sandbox.store(host), { recursive: true, force: true });
     if (peer && host === "claude")
       waits.peer.push(await compaction(peer, values["peer-backend"], sandbox, transcript, empty));
-    for (const kind of ["first", "later"]) {
+    for (const kind of ["first", "later", "resumed"]) {
+      // As after an install: the host starts again, and the session is one that we have never read.
+      if (kind === "resumed") {
+        rmSync(sandbox.store(host), { recursive: true });
+        await fire(PLUGIN, sandbox, transcript, "SessionStart", { source: "resume" }, { [BACKEND]: "true" });
+        await sandbox.settled();
+      }
       grow(Math.min(NEW_BYTES, megabytes * 1e5));
-      waits[kind].push(await compaction(PLUGIN, "COMPACT_PLUS_PRIMARY_BACKEND", sandbox, transcript, empty));
+      waits[kind].push(await compaction(PLUGIN, BACKEND, sandbox, transcript, empty));
     }
   }
 
@@ -162,9 +169,11 @@ async function measure(host, megabytes) {
     "empty start, ms": starts(hooks.empty, 1),
     ...Object.fromEntries(Object.entries(perHook).map(([name, ms]) => [name, starts(ms)])),
     "wait, first compaction": starts(median(waits.first), 1),
+    "wait, first after a resume": starts(median(waits.resumed), 1),
     "wait, later compaction": starts(median(waits.later), 1),
     ...(waits.peer.length > 0 && {
       "peer's wait / our first": starts(median(waits.peer), median(waits.first)),
+      "peer's wait / our resumed": starts(median(waits.peer), median(waits.resumed)),
       "peer's wait / our later": starts(median(waits.peer), median(waits.later)),
     }),
     "worker, later compaction": starts(warm.worker, warm.empty),

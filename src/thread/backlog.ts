@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import * as v from "valibot";
+import { canGoOn, collectDigest, type DigestCollector, type Scope } from "../notes/digest.ts";
+import { Gathered } from "../notes/gathered.ts";
+import { SETTING_NAMES } from "../settings.ts";
+import type { Thread } from "../store/home.ts";
+import { writeStored } from "../store/stored.ts";
+import { Progress } from "../transcript/progress.ts";
+import { derivation, readDerived } from "./derivation.ts";
+import { isFarBeyond } from "./read-ahead.ts";
+import { storable, walk } from "./walk.ts";
+
+/** The start of a long thread, thinned as for a digest. A digest that reaches that far back need not read it again. */
+const Backlog = v.object({ derivation: v.string(), gathered: Gathered, progress: Progress });
+type Backlog = v.InferOutput<typeof Backlog>;
+
+const SHAPES_DIGEST = /^(?:TRANSCRIPT|DIGEST|SQUASH)_/;
+
+const pathOf = (thread: Thread): string => join(thread.folder, "backlog.json");
+
+function keyOf(thread: Thread): string {
+  const values = SETTING_NAMES.filter((name) => SHAPES_DIGEST.test(name)).map((name) => thread.settings(name));
+  return `${derivation(thread)} ${values.join()}`;
+}
+
+const readBacklog = (thread: Thread): Backlog | undefined =>
+  readDerived(thread, pathOf(thread), Backlog, keyOf(thread));
+
+function collect(
+  thread: Thread,
+  backlog: Backlog | undefined,
+  { sources }: Progress,
+  scope?: Scope,
+): { collector: DigestCollector; progress: Progress } {
+  let collector = collectDigest(thread.settings, scope);
+  const progress = walk(thread, {
+    from: backlog?.progress,
+    until: sources[0].bytes,
+    begin(resumed) {
+      collector = collectDigest(thread.settings, scope, resumed ? backlog?.gathered : undefined);
+      return collector.sink;
+    },
+  });
+  return { collector, progress };
+}
+
+/** Collects the thread from its start, as far as it has been read. */
+export function collectWhole(thread: Thread, read: Progress, scope: Scope): DigestCollector {
+  const backlog = readBacklog(thread);
+  return collect(thread, backlog && canGoOn(backlog.gathered, scope) ? backlog : undefined, read, scope).collector;
+}
+
+/** Brings the backlog up to what has been read, if it lies far behind. The caller holds the thread's lock. */
+export function keepBacklog(thread: Thread, read: Progress): void {
+  const backlog = readBacklog(thread);
+  if (!isFarBeyond(read, backlog?.progress)) return;
+  const { collector, progress } = collect(thread, backlog, read);
+  writeStored(pathOf(thread), {
+    derivation: keyOf(thread),
+    gathered: collector.gathered(),
+    progress: storable(progress),
+  } satisfies Backlog);
+}

@@ -130,7 +130,6 @@ describe.each(HOSTS)("commands on %s", (host) => {
 
   test.each([
     ["npm install && npm test", "npm error code ERESOLVE"],
-    ["cd nowhere && npm test", "bash: cd: nowhere: No such file or directory"],
     ["mkdir build && make", "mkdir: cannot create directory 'build': File exists"],
     ["source .venv/bin/activate && pytest", "bash: .venv/bin/activate: No such file or directory"],
     ["npm test && git push", `${PASSES}\nerror: failed to push some refs`],
@@ -197,6 +196,27 @@ describe.each(HOSTS)("commands on %s", (host) => {
 
   test("a check is not listed for a folder that could not be entered", () => {
     expect(after(["cd web; npm test", "bash: cd: web: No such file or directory"]).checks).toEqual({});
+  });
+
+  test("a check is not listed when a failed `cd` ended its line", () => {
+    expect(after(["cd web && npm test", "bash: cd: web: No such file or directory", 1]).checks).toEqual({});
+  });
+
+  test("a folder with a drive letter is not joined to the one before it", () => {
+    expect(after(["cd web && cd D:/app && npm test"]).checks).toEqual({ "cd D:/app && npm test": "passed" });
+  });
+
+  test("a long quoted argument is left out of an action, but not of a check", () => {
+    const words = "one two three four five six seven eight nine ten eleven";
+    const { ledger } = after(
+      [`notify --to ops "${words}"`],
+      [`notify --to ops '${words} more'`],
+      [`jest -t "${words}"`],
+    );
+    expect(ledger.runs).toMatchObject([
+      { command: 'notify --to ops "…"', times: 2 },
+      { command: `jest -t "${words}"` },
+    ]);
   });
 
   test("a failed check is not shown as FAILED once a wider one has passed", () => {

@@ -92,8 +92,8 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
   const openSlip = ledger.failures.some(({ minor, rerun }) => minor && !rerun);
 
   steps.forEach((step, index) => {
-    // Past a `cd` that failed without ending the line, a step did not run where it was meant to.
-    if (baseline.includes(step) || (step.folder && !failed && missedFolder(rawOutput))) return;
+    // Past a `cd` that failed, a step did not run where it was meant to, if at all.
+    if (baseline.includes(step) || (step.folder && missedFolder(rawOutput))) return;
     const { kind, program, conditional } = step;
     const settles = passed(step) && (kind !== "inspection" || (openSlip && !setsScene(program)));
     if (settles || (kind === "check" && looksClean(step)))

@@ -7,10 +7,20 @@ const MAX_RUNS = 150;
 /** A longer command is a script written for the moment, and could only be shown cut. */
 export const MAX_RUN_CHARS = 260;
 
+/** A message, a query or a script in quotes. It is new each time, while the flags around it are worth keeping. */
+const QUOTED = /"\$\(cat <<[\s\S]*\)"|"(?:[^"\\]|\\.)*"|'[^']*'/g;
+const MAX_QUOTED_CHARS = 50;
+
+const outline = (command: string): string =>
+  command.replace(QUOTED, (quoted) =>
+    quoted.includes("<<") || (quoted.length > MAX_QUOTED_CHARS && quoted.includes(" ")) ? '"…"' : quoted,
+  );
+
 /** `since` is the line of the call. A long command may tell of one run in several results. */
 export function recordRun(ledger: Ledger, step: Step, status: RunStatus, at: At, since: number): void {
-  if (step.exported.length + step.text.length > MAX_RUN_CHARS || step.text.includes("<<")) return;
-  const command = commandOf(ledger, step);
+  const text = step.kind === "check" ? step.text : outline(step.text);
+  if (step.exported.length + text.length > MAX_RUN_CHARS || text.includes("<<")) return;
+  const command = commandOf(ledger, { ...step, text });
   const earlier = take(ledger.runs, (run) => run.command === command);
   const sameRun = earlier?.at.file === at.file && earlier.at.line > since;
   const times = (earlier?.times ?? 0) + (sameRun ? 0 : 1);

@@ -75,7 +75,7 @@ function changeFolder(scope: Scope, program: string): void {
     .replace(/^\$\{?HOME\b\}?/, "~");
   const { folder, left } = scope;
   if (target === "-" || program === "popd") scope.folder = left.pop() ?? "$OLDPWD";
-  else scope.folder = /^(?:[/~$`]|$)/.test(target) ? target || "~" : posix.join(folder, target);
+  else scope.folder = /^(?:[/~$`]|[A-Za-z]:[\\/]|$)/.test(target) ? target || "~" : posix.join(folder, target);
   if (program !== "popd") left.push(folder);
 }
 

@@ -12,7 +12,7 @@ import { foldQuestion } from "./questions.ts";
 import { foldProgress, foldTurnEnd, isWork } from "./request.ts";
 import { foldResult } from "./results.ts";
 import { foldAssignment, foldHandoff, foldUser } from "./words.ts";
-import { foldWorker } from "./workers.ts";
+import { ageWorkers, foldWorker } from "./workers.ts";
 
 /** Enough of a turn to tell which of the user's statements it took up. */
 const MAX_ECHO_CHARS = 6000;
@@ -104,7 +104,7 @@ export function fold(ledger: Ledger, event: Event, { file, line, time = "" }: Pl
       foldSkill(ledger, label(event.name), at);
       break;
     case "turn":
-      for (const worker of ledger.workers) if (worker.lapses && worker.status === "running") worker.status = "unknown";
+      ageWorkers(ledger);
       foldTurnEnd(ledger, event.end);
       break;
     case "takeover":

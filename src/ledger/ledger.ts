@@ -85,8 +85,8 @@ const Worker = v.object({
   label: v.string(),
   status: v.picklist(WORKER_STATUSES),
   report: v.string(),
-  /** A build or test run whose end the host may never record. It is not believed to outlast its turn. */
-  lapses: v.boolean(),
+  /** Of a job whose end the host may never record: how many more turns may end before its status is unknown. */
+  turnsLeft: v.optional(v.number()),
 });
 export type Worker = v.InferOutput<typeof Worker>;
 

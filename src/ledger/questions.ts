@@ -17,7 +17,14 @@ const OPTION = /^\s*(?:[-*・]\s?|\(?[\dA-Da-d][.)]\s|\*\*(?:Option|[\dA-D]\b))/
 const LISTED = /^\s*\(?[\dA-Da-d][.)]\s/;
 const FENCED = /^ *```.*\n([\s\S]*?)^ *```/gm;
 
-const asks = (sentence: string): boolean => QUESTION.test(sentence) || ASKS_LEAVE.test(sentence);
+/** A statement that ends by quoting a question. */
+const QUOTES_QUESTION = /[\p{L}\d,:]\**(?: \(?\**["“]|「)[^"“”「」]{1,200}[?？]["”」]\W*$/u;
+const OPENS_QUESTION = /^\W*(?:shall|should|can|could|do|did|does|is|are|would|want|which|what|how)\b/i;
+
+function asks(sentence: string): boolean {
+  if (!QUESTION.test(sentence)) return ASKS_LEAVE.test(sentence);
+  return !QUOTES_QUESTION.test(sentence) || OPENS_QUESTION.test(sentence);
+}
 
 /** The questions that a message ends on. Options, a block of code or a last remark may follow them. */
 function closingQuestions(text: string): string | undefined {

@@ -3,12 +3,27 @@ import type { At, Ledger } from "./ledger.ts";
 import { append, label, take } from "./lists.ts";
 import { parseSteps } from "./shell/steps.ts";
 
-/** Whether a command ends by itself soon, unlike a server or a watcher. */
-function endsSoon(command: string): boolean {
-  if (/watch|serve|\bdev\b|\bsleep |\btail -[fF]/.test(command)) return false;
+/** Servers, tunnels and watchers, which run until they are stopped. */
+const RUNS_ON =
+  /watch|serve|daemon|[ :](?:dev|start|up|preview|dashboard|--port|--follow|port-forward)(?![\w/.-])|^(?:ngrok|cloudflared|\w+corn|nodemon|vite$|flask run|ssh .*-[LRN])/;
+/** What keeps a check or an inspection going. Their operands may well name a server. */
+const FOLLOWS = /^tail -[fF]|\blogs (?:\S+ )*-f\b|[ :-]watch(?:All)?(?![\w/.])/;
+/** Any other job is believed for this many turns, the one that started it included. */
+const TURNS_TO_LAPSE = 3;
+
+/** For how many turns a job whose end may never be recorded is believed to run. */
+function turnsOf(command: string): number | undefined {
   const steps = parseSteps(command);
+  if (steps.some(({ kind, program }) => FOLLOWS.test(program) || (kind === "action" && RUNS_ON.test(program))))
+    return undefined;
+  if (steps.some(({ program }) => program.startsWith("sleep "))) return TURNS_TO_LAPSE;
   const brief = steps.every(({ kind, program }) => kind === "inspection" || /^(?:git|gh) /.test(program));
-  return brief || steps.some(({ kind }) => kind === "check");
+  return brief || steps.some(({ kind }) => kind === "check") ? 1 : TURNS_TO_LAPSE;
+}
+
+export function ageWorkers({ workers }: Ledger): void {
+  for (const worker of workers)
+    if (worker.status === "running" && worker.turnsLeft && --worker.turnsLeft === 0) worker.status = "unknown";
 }
 
 export function foldWorker(ledger: Ledger, event: Of<"worker">, at: At): void {
@@ -20,13 +35,14 @@ export function foldWorker(ledger: Ledger, event: Of<"worker">, at: At): void {
   // A command that was started again has a newer result.
   if (name && event.type === "shell")
     take(ledger.workers, (other) => other.label === name && other.status !== "running");
+  const turnsLeft = event.unwatched && turnsOf(event.label);
   const worker = {
     at: status === earlier?.status ? earlier.at : at,
     id: event.id,
     type: name ? event.type : (earlier?.type ?? event.type),
     label: name || (earlier?.label ?? ""),
     status,
-    lapses: event.unwatched === true && endsSoon(event.label),
+    ...(turnsLeft ? { turnsLeft } : {}),
     report: status === "running" ? "" : (earlier?.report ?? ""),
   };
   append(ledger.workers, worker, 80, (other) => other.status !== "running");

@@ -135,6 +135,17 @@ describe("a legacy rollout", () => {
     expect(statuses(transcript.endTurn())).toEqual(["unknown", "unknown", "running"]);
   });
 
+  test("believes any other job for three turns after it was last seen, and a server for good", () => {
+    const transcript = start(LEGACY);
+    const statuses = () => read(transcript).ledger.workers.map(({ id, status }) => `${id} ${status}`);
+    for (const [id, command] of ["tracker show 4 2>/dev/null", "./import.sh", "uvicorn app:api"].entries())
+      startShell(transcript, id, command);
+    transcript.endTurn().turn("And?").user("Look again.");
+    expect(statuses()).toEqual(["0 running", "1 running", "2 running"]);
+    transcript.tool("write_stdin", { session_id: 1 }, "Process running with session ID 1\nOutput:\n").endTurn();
+    expect(statuses().sort()).toEqual(["0 unknown", "1 running", "2 running"]);
+  });
+
   test("has the edits of a patch that went through the shell", () => {
     const command = ["apply_patch", "*** Begin Patch\n*** Add File: a.ts\n+x\n*** End Patch"];
     const transcript = start(LEGACY).tool("shell", { command }, "Success. Updated the following files:\nA a.ts\n");

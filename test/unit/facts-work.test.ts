@@ -51,3 +51,26 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(read(transcript).ledger.workers).toMatchObject([{ id: "72", status: "running" }]);
   });
 });
+
+describe("Claude Code", () => {
+  const start = () => open().transcript("claude").user("Go.");
+
+  test("a job that was killed is stopped, and has not failed", () => {
+    const { ledger } = read(endShell(startShell(start(), "71", "npm run dev"), "71", "npm run dev", 143));
+    expect(ledger).toMatchObject({ workers: [{ status: "stopped" }], failures: [] });
+  });
+
+  test("a command that the user interrupted has not failed", () => {
+    expect(read(start().shell("npm test", "[Request interrupted by user]", 137)).ledger.failures).toEqual([]);
+  });
+
+  test("a monitor runs on after an event, but not after its time is up", () => {
+    const transcript = start().tool("Monitor", { command: "tail -f log" }, "", { toolUseResult: { taskId: "m" } });
+    const after = (event) => {
+      const content = `<task-notification>\n<task-id>m</task-id>\n<event>${event}</event>\n</task-notification>`;
+      return read(transcript.write({ type: "queue-operation", operation: "enqueue", content })).ledger.workers[0]
+        .status;
+    };
+    expect([after("ready"), after("[Monitor timed out]")]).toEqual(["running", "stopped"]);
+  });
+});

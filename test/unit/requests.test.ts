@@ -45,6 +45,20 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(record).toMatch(/replying to: [^)]*Shall I search for cache\?\) "yes"/);
   });
 
+  test.each([
+    ['- The footer gives the average, which is the "how long did it take?"\n- The header is as before', false],
+    ['Should the prompt read "Are you sure?"', true],
+  ])("a quoted question in %j is asked: %s", async (reply, open) => {
+    const { record } = await after((session) => session.turn("Explain it.", reply));
+    expect(record.includes("Asked by the agent and not answered")).toBe(open);
+  });
+
+  test.each(["system_instruction", "system-instruction"])("an app's <%s> is not the user's", async (tag) => {
+    const { record } = await after((session) => session.turn(`<${tag}>Always rename it.</${tag}>\n\nAdd a cache.`));
+    expect(record).toContain('(last request, answered) "Add a cache."');
+    expect(record).not.toContain("rename");
+  });
+
   test("a request for a save and for more stays the last request", async () => {
     const { record } = await after((session) =>
       session.turn("Add a cache.").user("Save state, then deploy.").agent(SAVE).shell("./deploy"),

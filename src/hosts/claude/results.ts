@@ -8,7 +8,8 @@ const REFUSAL = /^The user doesn't want to (?:proceed with this tool use|take th
 const REFUSAL_WORDS =
   /(?:the user said|reason for the rejection): ?\n?([\s\S]*?)(?:\n\nNote: The user's next message[\s\S]*)?$/;
 /** Calls that the host called off. They say nothing about the attempt. */
-const CALLED_OFF = /^(?:<tool_use_error>(?:Sibling tool call errored|Cancelled)|\[Request interrupted)/;
+const CALLED_OFF =
+  /^(?:<tool_use_error>(?:Sibling tool call errored|Cancelled)|(?:Exit code \d+\n)?\[Request interrupted)/;
 /** Calls that a rule, a hook or the host's own checks stopped before they ran. */
 const BLOCKED = /^(?:<tool_use_error>|Permission (?:to use|for this)|PreToolUse:|Claude requested permissions)/;
 

@@ -1,6 +1,7 @@
 import { contentText, type Fields, fields, string, tagged } from "../../text/json.ts";
 import type { WorkerStatus } from "../../transcript/event.ts";
 import { remember, settle, twinKey } from "../calls.ts";
+import { APP_WRAPPERS, withoutWrappers } from "../wrappers.ts";
 import type { Context } from "./state.ts";
 
 /** Text that Claude Code writes in the user's role. */
@@ -9,7 +10,7 @@ const HOST_TEXT =
 /** What other agents and outside channels send, in the same role. */
 const OTHER_SENDER = /^<(teammate-message|agent-message|cross-session-message|channel|scheduled-task)\b/;
 /** Blocks that the host or an editor adds around what was typed. */
-const WRAPPERS = ["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"];
+const WRAPPERS = ["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", ...APP_WRAPPERS];
 
 /** Commands that set up the host. They ask nothing of the agent. */
 const HOST_COMMANDS = new Set(
@@ -34,29 +35,19 @@ const JOB_STATUSES: Readonly<Record<string, WorkerStatus>> = {
   stopped: "stopped",
 };
 
+/** The exit statuses of a job that a signal ended, as when the agent kills a server. It has not failed. */
+const SIGNALLED = new Set([130, 137, 143, 144]);
+/** A monitor's last notice has no status. */
+const MONITOR_ENDED = "<event>[Monitor timed out";
+
 export function jobStatus(status: unknown): WorkerStatus {
   return Object.hasOwn(JOB_STATUSES, string(status)) ? (JOB_STATUSES[string(status)] as WorkerStatus) : "unknown";
-}
-
-/** A file quoted in the wrapper may hold the closing tag too. With none at all, the user only mentioned the tag. */
-function afterWrapper(part: string, tag: string): string {
-  const end = part.lastIndexOf(`</${tag}>`);
-  return end < 0 ? `<${tag}>${part}` : part.slice(end + `</${tag}>`.length);
-}
-
-function withoutWrappers(text: string): string {
-  let rest = text;
-  for (const tag of rest.includes("</") ? WRAPPERS : []) {
-    const [before = "", ...wrapped] = rest.split(`<${tag}>`);
-    rest = before + wrapped.map((part) => afterWrapper(part, tag)).join("");
-  }
-  return rest.trim();
 }
 
 /** A background command's exit status is its result. The output is in a file, unless the agent asked for it. */
 export function endJob({ state, emit }: Context, id: string, exit: unknown, rawOutput: string): void {
   const call = typeof exit === "number" ? settle(state.jobs, id)?.call : undefined;
-  if (!call) return;
+  if (!call || SIGNALLED.has(Number(exit))) return;
   const shown = exit === 0 && !rawOutput ? undefined : Number(exit);
   emit({ kind: "result", call, outcome: exit === 0 ? "ok" : "failed", exit: shown, rawOutput });
 }
@@ -65,10 +56,11 @@ export function endJob({ state, emit }: Context, id: string, exit: unknown, rawO
 function readJobEnd(context: Context, notification: string): string {
   const [frame = ""] = notification.split(/<(?:result|event)>/, 1);
   const id = tagged(frame, "task-id") ?? "";
-  const status = tagged(frame, "status");
   const summary = tagged(frame, "summary") ?? "";
   const type = /^(?:Background command|Monitor)/.test(summary) ? "shell" : "agent";
   const exit = /exit code (\d+)\)?$/.exec(summary)?.[1];
+  const stopped = SIGNALLED.has(Number(exit)) || notification.startsWith(MONITOR_ENDED, frame.length);
+  const status = stopped ? "killed" : tagged(frame, "status");
   if (exit && status !== "killed") endJob(context, id, Number(exit), "");
   if (id && status) context.emit({ kind: "worker", id, type, label: "", status: jobStatus(status) });
   return id;
@@ -94,7 +86,7 @@ export function readUserText(
   textLine?: number,
 ): void {
   const { emit, state } = context;
-  const text = withoutWrappers(raw);
+  const text = withoutWrappers(raw, WRAPPERS);
   const origin = string(fields(source.origin).kind) || (source.promptSource === "system" ? "system" : "");
   if (!text) return;
   if (origin !== "human" && text.startsWith("<task-notification>")) {

@@ -84,7 +84,12 @@ export function keepSessions(context: Context, running: readonly string[]): void
     endSession(context, id, undefined);
 }
 
-export function finishCommand({ state, emit }: Context, call: Call, output: ShellOutput): void {
+function stillRuns({ state, emit }: Context, id: string, call: Call): void {
+  emit({ kind: "worker", id, type: "shell", label: call.subject, status: "running", unwatched: !state.recordsEnds });
+}
+
+export function finishCommand(context: Context, call: Call, output: ShellOutput): void {
+  const { state, emit } = context;
   const outcome = outcomeOf(output);
   emit({
     kind: "result",
@@ -98,14 +103,7 @@ export function finishCommand({ state, emit }: Context, call: Call, output: Shel
     for (const [, name = ""] of call.subject.matchAll(SKILL_READ)) emit({ kind: "skill", name });
   if (!output.session || output.exit !== undefined) return;
   remember(state.sessions, { id: output.session, call });
-  emit({
-    kind: "worker",
-    id: output.session,
-    type: "shell",
-    label: call.subject,
-    status: "running",
-    unwatched: !state.recordsEnds,
-  });
+  stillRuns(context, output.session, call);
 }
 
 /** A long command ends under a later `write_stdin`, and its result belongs to the call that started it. */
@@ -114,6 +112,8 @@ export function readPoll(context: Context, poll: Call, output: ShellOutput): voi
   const started = gone ? endSession(context, poll.subject, output.exit) : undefined;
   const outcome = started ? outcomeOf(output) : "unknown";
   context.emit({ kind: "result", call: started ?? poll, outcome, exit: output.exit, rawOutput: output.text });
+  const alive = context.state.sessions.find(({ id }) => id === output.session);
+  if (alive) stillRuns(context, alive.id, alive.call);
 }
 
 /** The call that this command belongs to no longer waits for it. */

@@ -1,5 +1,6 @@
 import { contentText, type Fields, fields, list, parseJson, string, tagged } from "../../text/json.ts";
 import { twinKey } from "../calls.ts";
+import { APP_WRAPPERS, withoutWrappers } from "../wrappers.ts";
 import { keepSessions } from "./shell.ts";
 import type { Context } from "./state.ts";
 import { readAgentStatus } from "./workers.ts";
@@ -32,9 +33,11 @@ function isTwin({ state }: Context, role: string, text: string, carrier: Carrier
 
 export function readPrompt(context: Context, raw: string, carrier: Carrier): void {
   const { state, emit } = context;
-  const text = raw.trim().replace(EDITOR_PREAMBLE, "");
-  if (!text || isTwin(context, "user", text, carrier)) return;
+  const sent = raw.trim().replace(EDITOR_PREAMBLE, "");
+  if (!sent || isTwin(context, "user", sent, carrier)) return;
   if (state.promptLines.push(context.line) > MAX_ROLLBACK) state.promptLines.shift();
+  const text = withoutWrappers(sent, APP_WRAPPERS);
+  if (!text) return;
   const fromPerson = state.depth === 0 || (state.inheriting && state.depth === 1);
   emit(fromPerson ? { kind: "user", via: "prompt", text } : { kind: "assignment", text });
   if (!state.proposed || !PLAN_APPROVAL.test(text)) return;

@@ -50,7 +50,7 @@ function readResult({ outcome, exit, rawOutput }: Result, steps: readonly Step[]
 /** An agent that runs a check again has stopped waiting for the earlier run, whose end may never be recorded. */
 function lapseAbandoned({ workers }: Ledger, checks: readonly Step[], since: number): void {
   for (const worker of checks.length > 0 ? workers : []) {
-    if (!worker.lapses || worker.status !== "running" || worker.at.line > since) continue;
+    if (!worker.turnsLeft || worker.status !== "running" || worker.at.line > since) continue;
     if (checks.some(({ program }) => worker.label.includes(familyOf(program)))) worker.status = "unknown";
   }
 }

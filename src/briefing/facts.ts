@@ -45,14 +45,21 @@ function listOf<T>(
 const code = (text: string): string => `\`${inline(text)}\``;
 const times = (amount: number): string => (amount > 1 ? ` (${amount} times)` : "");
 
-function describeFailure({ what, cause, exit, times: repeats, rerun }: Failure, { sources }: BriefingInput): string {
+function describeFailure(
+  { what, cause, exit, times: repeats, minor, rerun }: Failure,
+  { sources }: BriefingInput,
+): string {
   const outcomes = {
     passed: "resolved: a rerun passed",
     unseen: "a rerun showed no error, but hid its exit status",
     similar: "a similar command passed later",
+    named: "the tests that it named later ran clean",
+    untold: "it ran again, with its outcome not shown",
   };
-  const since = rerun ? `${outcomes[rerun.status]} ${lineMark(rerun.at, sources)}` : "no passing rerun seen";
-  return `${code(what)} failed${exit ? ` with exit ${exit}` : ""}${times(repeats)}${cause ? `, output ${quoteOutput(cause, 140)}` : ""}; ${since}`;
+  // A slip is mended by another command, which cannot be told from the rest.
+  const unsettled = minor ? "" : "; no passing rerun seen";
+  const since = rerun ? `; ${outcomes[rerun.status]} ${lineMark(rerun.at, sources)}` : unsettled;
+  return `${code(what)} failed${exit ? ` with exit ${exit}` : ""}${times(repeats)}${cause ? `, output ${quoteOutput(cause, 140)}` : ""}${since}`;
 }
 
 function describeRefusal({ text, ran }: Refusal, { sources }: BriefingInput): string {

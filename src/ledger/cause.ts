@@ -6,19 +6,36 @@ import { oneLine, shorten } from "../text/shorten.ts";
 const CAUSES = [
   // A runtime's or a compiler's own label.
   /^\W{0,4}(?:[\w.]*(?:error|exception)(?: ?\[\w+\])?|fatal|panic)\b.{0,3}:|\berror(?: \w+)?:|^E {2,}\S|\bpanicked at\b|^CONFLICT /i,
+  /^! \[(?:remote )?rejected\]|^unknown (?:command|flag|option)\b|^(?:pattern|package) \S+: /,
+  /^\S+:\d+:\d+: \S|^(?:\S+:)?\d+(?::\d+)? +error /,
   // A test's log has places too, so one that complains goes first.
-  /^\S+:\d+(?::\d+)?: .*\b(?:want|got|expected|unexpected|should|must|undefined|cannot|failed|missing)\b/i,
-  /^\S+:\d+:\d+: \S|^\d+:\d+ +error /,
+  /^\S+:\d+(?::\d+)?: .*\b(?:want|got|expected|unexpected|undefined|cannot|failed|mismatch)\b/i,
+  /^\S+:\d+: [^(]*\b(?:should|must|missing|error|not|no|requires|invalid)\b|^\S+_test\.go:\d+: [\w .()]+ = /i,
+  /^(?!\S+_test\.go)\S+:\d+: \S/,
+  /^(?:--- FAIL:|FAILED|not ok|\(fail\)|[●✗✖×]) +\S|^[1-9]\d* issues:/,
   /^\S+:\d+: \S/,
-  /^(?:--- FAIL:|FAILED|not ok|[●✗✖×]) +\S/,
   /^(?!(?:hint|note|help|usage|info|remote)\b)[a-z(/][\w./()-]*(?::\d+)?: .*\b(?:not|no|cannot|denied|invalid|unknown|error)\b/i,
   ERROR_LINE,
 ];
 /** These say only that something failed. They serve when nothing says more. */
 const SUMMARY =
-  /^(?:npm (?:ERR!|error) (?:code|errno|path|command|Lifecycle|A complete log|workspace|location)|make.{0,9}: \*\*\*|error: (?:test failed|could not compile|aborting)|error Command failed|raise |throw )|ELIFECYCLE|ERROR task failed/;
-const NOT_A_CAUSE =
-  /^(?:Exit code \d+|Traceback .*|Script (?:failed|error:)|FAIL|Error|\W*)$|\b0 (?:errors?|fail)|\bwarning:|^(?:[✓✔]|ok |--- PASS)/i;
+  /^(?:npm (?:ERR!|error) (?:code|errno|path|command|Lifecycle|A complete log|workspace|location)|make.{0,9}: \*\*\*|error: (?:test failed|could not compile|aborting|script ".*" exited|failed to push some)|error Command failed|raise |throw |FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])$)|ELIFECYCLE|ERROR task failed/;
+const NOT_A_CAUSE = new RegExp(
+  [
+    /^(?:Exit code \d+|exit status \d+|Traceback .*|Script (?:failed|error:)|FAIL|Error|\W*)$|\b0 (?:errors?|fail)|\bwarning:/,
+    // A runner's progress, and the host's own remarks.
+    /^(?:[✓✔]|ok\s|\(pass\)|--- PASS|=== (?:RUN|PAUSE|CONT|NAME)|\?\s|Error Trace:|Finished in |\$ |Shell cwd was reset)/,
+    // A label that the line echoed.
+    /^(?:---|===)(?!.*(?:fail|error)).*(?:---|===)$/,
+    // Quoted source code, and the options in a usage text.
+    /^(?:(?:func|def|return|if|for|const|let|var|await) .*[({=]|>? ?\d+ +\| |(?:-\w, )?--[a-z][\w-]+ (?:\w+ )? )/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "i",
+);
+/** The name of a task before each of its lines. A log level looks the same, and stays. */
+const TASK_NAME = /^\[(?!error|warn|fatal|info)[a-z][\w:-]*\]\s+/;
 const PYTHON_ERROR = /^[\w.]+(?:Error|Exception|Interrupt)\b/;
 
 function bestLine(lines: readonly string[]): number {
@@ -34,13 +51,16 @@ export function causeOf(rawOutput: string): string {
   const all = clean(rawOutput)
     .replace(/<\/?tool_use_error>/g, "")
     .split("\n")
-    .map((line) => line.trim().slice(0, 400))
+    .map((line) => line.trim().slice(0, 400).replace(TASK_NAME, ""))
     .filter((line) => !NOT_A_CAUSE.test(line));
   const lines = all.filter((line) => !SUMMARY.test(line));
   // Python names the error that ended it last.
   const raised = rawOutput.includes("Traceback (") ? lines.findLastIndex((line) => PYTHON_ERROR.test(line)) : -1;
   const index = raised < 0 ? bestLine(lines) : raised;
-  const line = lines[index] ?? all.at(-1) ?? "";
+  // A program says what is wrong with its arguments before it prints its usage.
+  const plain = (): string | undefined =>
+    all.findLast((other) => SUMMARY.test(other)) ?? (/^usage:/i.test(all[1] ?? "") ? all[0] : all.at(-1));
+  const line = lines[index] ?? plain() ?? "";
   const rest = index >= 0 && line.endsWith(":") ? (lines[index + 1] ?? "") : "";
   return shorten(oneLine(`${line} ${rest}`), 200);
 }

@@ -54,6 +54,15 @@ export type RunStatus = v.InferOutput<typeof RunStatus>;
 const Run = v.object({ at: At, command: v.string(), check: v.boolean(), status: RunStatus, times: v.number() });
 export type Run = v.InferOutput<typeof Run>;
 
+/**
+ * What is known of a later run, from the least to the most. `untold`: its outcome was not shown. `named`: it was a clean
+ * run of just the tests that the failure named. `unseen`: it hid its exit status but looked clean. `similar`: another
+ * command that does as much passed.
+ */
+export const RERUN_STATUSES = ["untold", "named", "unseen", "similar", "passed"] as const;
+const RerunStatus = v.picklist(RERUN_STATUSES);
+export type RerunStatus = v.InferOutput<typeof RerunStatus>;
+
 const Failure = v.object({
   at: At,
   what: v.string(),
@@ -62,11 +71,13 @@ const Failure = v.object({
   times: v.number(),
   /** A slip while looking around, such as a mistyped path, or a trial on other code than the project's as it stands. */
   minor: v.boolean(),
-  /** The commands that may be to blame and have not passed since. */
-  suspects: v.array(v.string()),
+  /** The commands that may be to blame, each with its best run since. Only one of the same `kin` can stand for it. */
+  suspects: v.array(v.object({ command: v.string(), kin: v.string(), since: v.optional(RerunStatus) })),
   /** The lone suspect, cut down to the packages that did not compile. */
   brokenPart: v.optional(v.string()),
-  rerun: v.optional(v.object({ at: At, status: v.picklist(["passed", "unseen", "similar"]) })),
+  /** The tests that its output named as failed. */
+  tests: v.optional(v.array(v.string())),
+  rerun: v.optional(v.object({ at: At, status: RerunStatus })),
 });
 export type Failure = v.InferOutput<typeof Failure>;
 

@@ -4,13 +4,17 @@ import { MAX_WHAT_CHARS, recordFailure } from "./failures.ts";
 import type { At, Ledger } from "./ledger.ts";
 import { take } from "./lists.ts";
 import { liftRefusals, recordRefusal } from "./refusals.ts";
+import { suspectOf } from "./shell/reruns.ts";
 import { foldShell, type Result } from "./shell/results.ts";
 import { MAX_RUN_CHARS } from "./shell/runs.ts";
 import { parseSteps } from "./shell/steps.ts";
+import { isSlip } from "./slips.ts";
 
 /** Tools that only look around or keep the host's books. Their failures are slips. */
 const MINOR_TOOL =
   /^(?:Grep|Glob|LS|ToolSearch|Task(?:Stop|Output|Get|Update)|Kill\w+|BashOutput|exec|view_image|tool)$/;
+/** Their arguments name parts of a page as it was then, so a call that is tried again never reads the same. */
+const DRIVES_BROWSER = /browser|chrome|playwright|puppeteer/i;
 
 export function foldResult(ledger: Ledger, result: Result, at: At): void {
   const { call, outcome } = result;
@@ -21,13 +25,17 @@ export function foldResult(ledger: Ledger, result: Result, at: At): void {
   if (outcome === "refused") recordRefusal(ledger, what(), call.tool === "shell" ? parseSteps(call.subject) : [], at);
   else if (call.tool === "shell") foldShell(ledger, result, at);
   else if (outcome === "failed") {
-    const minor = call.tool !== "other" || MINOR_TOOL.test(call.name);
+    const cause = causeOf(result.rawOutput);
+    const minor = call.tool !== "other" || MINOR_TOOL.test(call.name) || isSlip("", result.rawOutput, cause);
     // A later edit names one of the files, and a later command the one that the host would not run.
-    const suspects = call.tool === "edit" ? call.subject.split(", ", 20) : [call.subject.slice(0, MAX_RUN_CHARS)];
-    recordFailure(ledger, { at, what: what(), cause: causeOf(result.rawOutput), minor, suspects }, call.line);
+    const commands = call.tool === "edit" ? call.subject.split(", ", 20) : [call.subject.slice(0, MAX_RUN_CHARS)];
+    const suspects = commands.map(suspectOf);
+    recordFailure(ledger, { at, what: what(), cause, minor, suspects }, call.line);
   } else if (outcome === "ok" && ledger.failures.some((failure) => failure.what.startsWith(call.name))) {
     // A tool that was called again and worked leaves nothing to learn.
     const retried = what();
     take(ledger.failures, (failure) => failure.what === retried);
+    for (const failure of DRIVES_BROWSER.test(call.name) ? ledger.failures : [])
+      if (failure.what.split(" ", 1)[0] === call.name) failure.rerun ??= { at, status: "similar" };
   }
 }

@@ -8,6 +8,8 @@ const RUNS_ON =
   /watch|serve|daemon|[ :](?:dev|start|up|preview|dashboard|--port|--follow|port-forward)(?![\w/.-])|^(?:ngrok|cloudflared|\w+corn|nodemon|vite$|flask run|ssh .*-[LRN])/;
 /** What keeps a check or an inspection going. Their operands may well name a server. */
 const FOLLOWS = /^tail -[fF]|\blogs (?:\S+ )*-f\b|[ :-]watch(?:All)?(?![\w/.])/;
+/** Version control, and the subcommands with which any program only answers. */
+const BRIEF = /^(?:git|gh) |^\S+ (?:--\S+ )*(?:show|list|status|get|view|info)\b/;
 /** Any other job is believed for this many turns, the one that started it included. */
 const TURNS_TO_LAPSE = 3;
 
@@ -17,7 +19,7 @@ function turnsOf(command: string): number | undefined {
   if (steps.some(({ kind, program }) => FOLLOWS.test(program) || (kind === "action" && RUNS_ON.test(program))))
     return undefined;
   if (steps.some(({ program }) => program.startsWith("sleep "))) return TURNS_TO_LAPSE;
-  const brief = steps.every(({ kind, program }) => kind === "inspection" || /^(?:git|gh) /.test(program));
+  const brief = steps.every(({ kind, program }) => kind === "inspection" || BRIEF.test(program));
   return brief || steps.some(({ kind }) => kind === "check") ? 1 : TURNS_TO_LAPSE;
 }
 

@@ -138,7 +138,7 @@ describe("a legacy rollout", () => {
   test("believes any other job for three turns after it was last seen, and a server for good", () => {
     const transcript = start(LEGACY);
     const statuses = () => read(transcript).ledger.workers.map(({ id, status }) => `${id} ${status}`);
-    for (const [id, command] of ["tracker show 4 2>/dev/null", "./import.sh", "uvicorn app:api"].entries())
+    for (const [id, command] of ["tracker sync 2>/dev/null", "./import.sh", "uvicorn app:api"].entries())
       startShell(transcript, id, command);
     transcript.endTurn().turn("And?").user("Look again.");
     expect(statuses()).toEqual(["0 running", "1 running", "2 running"]);

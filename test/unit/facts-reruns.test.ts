@@ -51,9 +51,69 @@ describe.each(HOSTS)("on %s", (host) => {
     ["npm test > /dev/null; pytest | tail", "5 passed"],
     ["npm test | head -1", "5 passed"],
     ["npm test &", ""],
-    ["true || npm test", ""],
-  ])("`%s` printing %j is no clean rerun", (line, output) => {
-    expect(after([line.match(/npm test|go test \S+/)[0], "", 1], [line, output]).failures).toEqual(["open"]);
+  ])("`%s` printing %j is a rerun with its outcome not shown", (line, output) => {
+    expect(after([line.match(/npm test|go test \S+/)[0], "", 1], [line, output]).failures).toEqual(["untold"]);
+  });
+
+  test("a rerun with its outcome not shown says so, and gives way to one that shows it", () => {
+    const untold = ["npm test | grep suite", "suite a"];
+    expect(after(FAILS, untold).facts("Failed Attempts")[0]).toMatch(/; it ran again, with its outcome not shown \[L/);
+    expect(after(FAILS, untold, ["npm test"], untold).failures).toEqual(["passed"]);
+    expect(after(FAILS, untold, FAILS).failures).toEqual(["open"]);
+  });
+
+  test.each([
+    ["npm test", "true || npm test", ""],
+    ["npm test", "npm test | grep -A3 adds", "adds: expected 2"],
+    ["git push", "git push | tail -1", "error: failed to push some refs"],
+  ])("the failure of `%s` stays open after `%s` printing %j", (failed, line, output) => {
+    expect(after([failed, "", 1], [line, output]).failures).toEqual(["open"]);
+  });
+
+  test.each([
+    ["git commit -m 'Log errors'", "[main 1a2b3c4] Log errors"],
+    ["git push", "   1a2b3c4..5d6e7f8  main -> main"],
+  ])("`%s` behind a pipe is a clean rerun by its receipt", (action, output) => {
+    expect(after([action, "", 1], [`${action} | tail -3`, output]).failures).toEqual(["unseen"]);
+  });
+
+  test("hidden checks that failed together are settled one by one", () => {
+    const both = ["go test ./... | tail && golangci-lint run | tail", "FAIL x/a\n1 issues:"];
+    const [tests, lint] = [
+      ["go test ./... | tail", "ok  x/a"],
+      ["golangci-lint run | tail", "0 issues."],
+    ];
+    expect(after(both, lint).failures).toEqual(["open"]);
+    expect(after(both, lint, tests).failures).toEqual(["unseen"]);
+    expect(after(both, ["go test ./..."], lint).failures).toEqual(["unseen"]);
+  });
+
+  test.each([
+    ["cd web && npm test 2>&1 | tail -20 && echo done", "1 failed", 0, "cd web && npm test"],
+    ["cd web && tsc && eslint .", "", 1, "cd web && tsc; eslint ."],
+    ["go test ./... | tail && golangci-lint run | tail", "ok  x/a\n2 issues:", 0, "golangci-lint run"],
+    ["go vet 2>&1 | tail; echo '= tests ='; go test 2>&1 | tail", "= tests =\nFAIL x/a", 0, "go test"],
+    ["tsc && echo 'types fine' && eslint .", "types fine", 1, "eslint ."],
+    ["mkdir out && make", "mkdir: out: File exists", 1, "mkdir out && make"],
+    [`echo ${"word ".repeat(40)}> /tmp/a; deploy /tmp/a`, "", 1, "deploy /tmp/a"],
+  ])("the failure of `%s` names only what may have failed", (line, output, exit, what) => {
+    expect(after([line, output, exit]).ledger.failures).toMatchObject([{ what }]);
+  });
+
+  test.each([
+    ["mise run test", "--- FAIL: TestParse (0s)", "go test ./a -run TestParse", "ok  x/a", "named"],
+    ["pytest", "FAILED t/a.py::test_x", "pytest t/a.py", "1 passed", "named"],
+    ["pytest", "FAILED t/a.py::test_x\nFAILED t/b.py::test_y", "pytest t/a.py", "1 passed", "open"],
+    ["pytest", "FAILED t/a.py::test_x", "pytest t/a.py -k other", "1 passed", "open"],
+    ["go test -race ./...", "--- FAIL: TestParse (0s)", "go test ./a -run TestParse", "ok  x/a", "open"],
+    ["go test ./...", "--- FAIL: TestParse (0s)", "go test ./b -run TestParse", "ok  x/b [no tests to run]", "open"],
+  ])("after `%s` printed %j, `%s` printing %j leaves it %s", (suite, names, part, output, status) => {
+    expect(after([suite, names, 1], [part, output]).failures).toEqual([status]);
+  });
+
+  test("a failed check is not shown as FAILED once a wider one has looked clean", () => {
+    const { checks } = after(["pytest a.py", "1 failed", 1], ["pytest | tail", "5 passed"]);
+    expect(checks).toEqual({ pytest: "unseen" });
   });
 
   test.each([
@@ -89,6 +149,7 @@ describe("a failure", () => {
     ["turbo run test --filter=api", "turbo run test --filter=web"],
     ["cd web && npm test", "npm test"],
     ["cd /srv/other && pytest", "pytest"],
+    ["cd ../other && mise run test", "mise run test"],
     ["make -C api test", "make -C web test"],
     ["cargo test -p a", "cargo test -p b"],
     ["cargo test --workspace", "cargo test"],
@@ -169,6 +230,11 @@ describe("a failure", () => {
     ["vendor/bin/phpunit --filter testA", "vendor/bin/phpunit"],
     ["make -C api test", "make -j4 -C api lint test"],
     ["git push", "git push -u origin mine"],
+    ["git push", "git push origin HEAD"],
+    ["git rebase main", "git rebase --continue"],
+    ["mise run test", "cd cmd/app && mise run test"],
+    ["cd src/util && npm run lint", "npm run lint"],
+    ["go test -c ./a", "go test ./a -run TestX"],
     ["git push origin mine", "git push --force-with-lease origin mine"],
     ["git commit -m a", "git commit -m b"],
     ["npm install", "npm install --legacy-peer-deps"],

@@ -38,7 +38,7 @@ describe.each(HOSTS)("on %s", (host) => {
 
   test("a check in the background has no result until it ends, and then resolves its failure", () => {
     const transcript = startShell(start().shell("cargo test", "1 failed", 101), "71", "cargo test");
-    expect(read(transcript).facts("Failed Attempts").join()).toContain("no passing rerun seen");
+    expect(read(transcript).facts("Failed Attempts").join()).toMatch(/no passing rerun seen|outcome not shown/);
     const { facts } = read(endShell(transcript, "71", "cargo test", 0));
     expect(facts("Failed Attempts").join()).toContain("resolved: a rerun passed");
     expect(facts("Recovery Notes")).toEqual(["`cargo test` passed"]);
@@ -62,6 +62,21 @@ describe("Claude Code", () => {
 
   test("a command that the user interrupted has not failed", () => {
     expect(read(start().shell("npm test", "[Request interrupted by user]", 137)).ledger.failures).toEqual([]);
+  });
+
+  test.each([
+    ["Skill", "<tool_use_error>InputValidationError: no `skill` given</tool_use_error>", true],
+    ["Bash", "<tool_use_error>Blocked: sleep 30 followed by: ls</tool_use_error>", true],
+    ["Bash", "PreToolUse:Bash hook denied this", false],
+  ])("a call of %s that was turned away with %j is a slip: %s", (name, output, minor) => {
+    const transcript = start().tool(name, { command: "sleep 30; ls" }, output, { error: true });
+    expect(read(transcript).ledger.failures).toMatchObject([{ minor }]);
+  });
+
+  test("a browser's tool that works on another element settles its failure", () => {
+    const transcript = start().tool("mcp__browser__click", { ref: "e1" }, "Timeout", { error: true });
+    const { ledger } = read(transcript.tool("mcp__browser__click", { ref: "e2" }, "Clicked"));
+    expect(ledger.failures).toMatchObject([{ rerun: { status: "similar" } }]);
   });
 
   test("a monitor runs on after an event, but not after its time is up", () => {

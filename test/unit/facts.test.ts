@@ -227,6 +227,26 @@ describe.each(HOSTS)("commands on %s", (host) => {
     expect(after(["cat a; ls b | head", "ls: b: no such file", 2], ["ls c | head"]).failures).toEqual(["minor"]);
   });
 
+  test.each([
+    ["cd nowhere && npm test", "bash: cd: nowhere: No such file or directory", "minor"],
+    ["go test ./b", "stat /app/b: directory not found\nFAIL ./b [setup failed]", "minor"],
+    ["pytest t/b.py", "ERROR: file or directory not found: t/b.py", "minor"],
+    ["deploy --fast", "Error: unknown flag: --fast", "minor"],
+    ["tool.py --fast", "usage: tool.py\ntool.py: error: unrecognized arguments: --fast", "minor"],
+    ["curl x | jq '.[' ", "jq: error: syntax error, unexpected end", "minor"],
+    ["deploy 'a", "bash: -c: line 1: unexpected EOF while looking for matching `''", "minor"],
+    ["python3 -c 'print({}[1])'", 'Traceback (most recent call last):\n  File "<string>"\nKeyError: 1', "minor"],
+    ["git switch -c a && echo 'switched' && ls b 2>/dev/null", "switched", "minor"],
+    ["python3 -c 'import app'", 'Traceback (most recent call last):\n  File "/app.py"\nKeyError: 1', "open"],
+    ["go test ./a", "Error: unknown flag: --fast\n--- FAIL: TestFlags", "open"],
+    ["docker ps", "bash: docker: command not found", "open"],
+    ["git push", "remote: error: main is a protected branch", "open"],
+  ])("the failure of `%s` with %j is %s", (line, output, status) => {
+    const { failures, facts } = after([line, output, 1]);
+    expect(failures).toEqual([status]);
+    expect(facts("Failed Attempts")[0].includes("no passing rerun seen")).toBe(status === "open");
+  });
+
   test("conflicts are no failure once the merge is committed", () => {
     const merge = ["git merge main", "CONFLICT (content): Merge conflict in a.ts\nAutomatic merge failed", 1];
     expect(after(merge).failures).toEqual(["open"]);
@@ -285,6 +305,14 @@ test.each([
   ["#5 DONE 0.1s\n", "ERROR: failed to solve: no such image", ""],
   ["a.go:1:func f() error {\n", "rg: /root: Permission denied (os error 13)", ""],
   ["Exit code 2\n", "make: *** No rule to make target 'x'.  Stop.", ""],
+  ["[lint] func f() error {\n[lint] ", "a.go:3:1: f is unused (unused)", "\n[lint] ERROR task failed"],
+  ["", 'unknown command "lst" for "tool"', "\nCommands:\n  list\n  view"],
+  ["=== RUN TestA/returns_error\n a_test.go:9: step 1 (should save)\n", "a_test.go:20: n = 1, want 2", ""],
+  ["a_test.go:9: starting\n", "--- FAIL: TestA (0.1s)", "\nFAIL x/a 0.1s"],
+  ["Error Trace: /a/a_test.go:9\n", "Error: Should be true", ""],
+  ["=== second try ===\n", "out of cheese", "\nexit status 1"],
+  ["", "! [rejected] main -> main (fetch first)", "\nerror: failed to push some refs to 'origin'"],
+  ["", "give a title", "\nUsage: tool new\n  -t, --title string   The title\nSee the manual"],
 ])("the cause after %j is %j", (before, cause, rest) => {
   expect(causeOf(before + cause + rest)).toBe(cause.replace(/ +/g, " "));
 });

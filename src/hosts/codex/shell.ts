@@ -113,7 +113,7 @@ export function readPoll(context: Context, poll: Call, output: ShellOutput): voi
   const outcome = started ? outcomeOf(output) : "unknown";
   context.emit({ kind: "result", call: started ?? poll, outcome, exit: output.exit, rawOutput: output.text });
   const alive = context.state.sessions.find(({ id }) => id === output.session);
-  if (alive) stillRuns(context, alive.id, alive.call);
+  if (alive && !context.state.recordsEnds) stillRuns(context, alive.id, alive.call);
 }
 
 /** The call that this command belongs to no longer waits for it. */

@@ -2,13 +2,15 @@ import { posix } from "node:path";
 import { ERROR_LINE } from "../../text/cues.ts";
 import { answersWith } from "./programs.ts";
 import type { Step } from "./steps.ts";
-import { showsFailedTest, type Verdict } from "./verdict.ts";
+import { showsFailedTest, type Verdict, verdictOf } from "./verdict.ts";
 
 export interface Blame {
   /** The steps that may have failed. */
   suspects: Step[];
   /** Whether there is one, and it is known to have run and failed. */
   certain: boolean;
+  /** The line stopped before it came to them. */
+  unreached?: true;
 }
 
 const CD_FAILED = /\bcd:.*no such file/i;
@@ -16,6 +18,11 @@ const CD_FAILED = /\bcd:.*no such file/i;
 const PREPARATION_FAILED =
   /^(?:mkdir|ls|cat|touch): |^fatal: pathspec|(?:activate|\.env|source:.*): No such file|source:\d*:? no such file/im;
 const RUNS_TESTS = /test|spec|jest|mocha|phpunit/;
+/** How golangci-lint and ESLint sum up, and any sign that tests failed as well. */
+const LINT_REPORT = /[1-9]\d* issues:|✖ [1-9]\d* problems?/;
+const TEST_TROUBLE = /FAIL|\d+ (?:tests? )?fail/;
+/** A label such as `echo "build done"`. A bare word or a rule might stand in any output. */
+const ECHOES_LABEL = /^echo (["']?)((?=.*[A-Za-z])[^"'$`\\]{6,})\1$/;
 const BUILDS_GO_TREE = /\bgo (?:build|vet) (?:-\S+ )*\.\/\.\.\.$/;
 const GO_ERROR = /^[\w./-]+\.go(?=:\d+:\d+: )/gm;
 
@@ -28,26 +35,59 @@ export function isAnswer(deciding: readonly Step[], exit: number, output: string
   return verdict === "passed" || (!verdict && !ERROR_LINE.test(output.slice(-2000)));
 }
 
-/** `hidden` are the checks whose exit status the line did not return. */
-export function blame(
-  deciding: Step[],
+/** The steps that may have ended a line. Those before a label that it printed had passed. */
+function pastLabels(deciding: Step[], output: string): Step[] {
+  const labels = deciding.map(({ text }) => ECHOES_LABEL.exec(text)?.[2]);
+  const lines = labels.some(Boolean) ? output.split("\n") : [];
+  const reached = labels.findLastIndex(
+    (label, index) => label && labels.indexOf(label) === index && lines.includes(label),
+  );
+  const rest = deciding.slice(reached + 1).filter(({ program }) => !program.startsWith("echo "));
+  return reached >= 0 && rest.length > 0 ? rest : deciding;
+}
+
+/** The part of the output between the labels around a step. Only joined streams keep their order. */
+function partOf(steps: readonly Step[], step: Step, output: string): string {
+  const labels = steps.map(({ text }) => ECHOES_LABEL.exec(text)?.[2]);
+  const index = steps.indexOf(step);
+  const lines = output.split("\n");
+  const lineOf = (label: string | undefined): number =>
+    label && lines.indexOf(label) === lines.lastIndexOf(label) ? lines.indexOf(label) : -1;
+  const [from, to] = [lineOf(labels.slice(0, index).findLast(Boolean)), lineOf(labels.slice(index).find(Boolean))];
+  return step.redirects === " 2>&1" ? lines.slice(from + 1, to < 0 ? undefined : to).join("\n") : output;
+}
+
+const isBad = (verdict: Verdict): boolean => verdict === "failed" || verdict === "error";
+const lints = ({ program }: Step): boolean => program.includes("lint");
+
+/** For a line that passed. `hidden` are the checks whose exit status it did not return. */
+export function blameHidden(
+  steps: readonly Step[],
   hidden: Step[],
-  failed: boolean,
   verdict: Verdict,
   output: string,
 ): Blame | undefined {
+  if (hidden.length === 0 || !isBad(verdict)) return undefined;
+  if (hidden.length === 1) return { suspects: hidden, certain: true };
+  const shown = hidden.filter((step) => isBad(verdictOf(partOf(steps, step, output))));
+  const left = shown.length > 0 ? shown : hidden;
+  const onlyLint = left.some(lints) && LINT_REPORT.test(output) && !TEST_TROUBLE.test(output);
+  const suspects = onlyLint ? left.filter((step) => lints(step) || !RUNS_TESTS.test(step.program)) : left;
+  return { suspects, certain: suspects.length === 1 };
+}
+
+/** For a line that failed. */
+export function blame(allDeciding: Step[], hidden: Step[], verdict: Verdict, output: string): Blame {
+  const deciding = pastLabels(allDeciding, output);
   const checks = deciding.filter(({ kind }) => kind === "check");
-  if (!failed) {
-    const shown = hidden.length > 0 && (verdict === "failed" || verdict === "error");
-    return shown ? { suspects: hidden, certain: hidden.length === 1 } : undefined;
-  }
   const unprepared = !verdict && deciding[0]?.kind === "inspection" && PREPARATION_FAILED.test(output.slice(0, 500));
-  if (unprepared || missedFolder(output)) return { suspects: checks, certain: false };
+  if (unprepared || missedFolder(output)) return { suspects: checks, certain: false, unreached: true };
   const named = verdict === "failed" ? (checks.length > 0 ? checks : hidden) : [];
   const tests = checks.length > 1 ? checks.filter(({ program }) => RUNS_TESTS.test(program)) : [];
   if (tests.length > 0 && showsFailedTest(output)) return { suspects: tests, certain: false };
   if (named.length > 0) return { suspects: named, certain: named.length === 1 };
   const acting = deciding.filter(({ kind }) => kind === "action" || (kind === "check" && verdict !== "passed"));
+  if (acting.length === 0 && deciding !== allDeciding) return { suspects: deciding, certain: false };
   return { suspects: acting, certain: acting.length === 1 };
 }
 

@@ -24,7 +24,13 @@ const NEGATION = /\bnot\b|[!^]/;
 /** Actions whose operands are a message or a script, worded anew each time. */
 const WORDED_ANEW = /(?:^|&& )(?:git commit|(?:gh|glab) \w+ create|(?:python[\d.]*|node|ruby) (?:-[ce]?|<<\S*))(?= |$)/;
 /** What git asks for when a bare `git push` fails on a new branch. */
-const SETS_UPSTREAM = /\bgit push (?:-u|--set-upstream) /;
+const SETS_UPSTREAM = /\bgit push (?:(?:-u|--set-upstream) |\S+ HEAD$)/;
+/** These run a task from the nearest folder above that defines it. */
+const FINDS_TASKS = /^(?:mise|just|task)$/;
+/** So do these, but any folder may be a package of its own, save those that hold a package's code. */
+const FINDS_SCRIPTS = /^(?:npm|pnpm|yarn)$/;
+const CODE_FOLDER = /(?:^|\/)(?:src|lib|tests?|__tests__)(?:\/.*)?$/;
+const OUTSIDE_PROJECT = /^(?:[/~$`]|\.\.|[A-Za-z]:)/;
 
 const within = (some: readonly string[], all: readonly string[]): boolean => some.every((item) => all.includes(item));
 const same = (a: readonly string[], b: readonly string[]): boolean => within(a, b) && within(b, a);
@@ -37,7 +43,14 @@ function coversGoals(now: Scope, then: Scope): boolean {
   return wanted.length > 0 ? within(wanted, reached) : reached.length === 0;
 }
 
+function sharesTasks({ tool, folder }: Scope, other: Scope): boolean {
+  const [outer = "", inner = ""] = [folder, other.folder].sort((a, b) => a.length - b.length);
+  if (FINDS_SCRIPTS.test(tool)) return !OUTSIDE_PROJECT.test(inner) && inner.replace(CODE_FOLDER, "") === outer;
+  return FINDS_TASKS.test(tool) && (outer ? inner.startsWith(`${outer}/`) : !OUTSIDE_PROJECT.test(inner));
+}
+
 function coversPaths(now: Scope, then: Scope): boolean {
+  if (now.folder !== then.folder && now.paths.length + then.paths.length === 0) return sharesTasks(now, then);
   // What a tool does when given no path depends on where it runs.
   if (now.paths.length === 0 && (now.folder !== then.folder || (now.unsure && then.paths.length > 0))) return false;
   if (then.paths.length === 0 && now.folder !== then.folder) return false;
@@ -48,7 +61,8 @@ function coversPaths(now: Scope, then: Scope): boolean {
 
 function coversPicks(now: Scope, then: Scope): boolean {
   // All is compiled, whichever tests then run.
-  const onlyBuilt = !within(then.goals, now.goals) && /^(?:go|cargo|swift)$/.test(now.tool);
+  const ranNoTests = !within(then.goals, now.goals) || then.skips.some((skip) => /^(?:-c|--no-run)$/.test(skip));
+  const onlyBuilt = ranNoTests && /^(?:go|cargo|swift)$/.test(now.tool);
   return [...now.picks.keys(), ...then.picks.keys()].every((option) => {
     const [wide, narrow, key] = [now.picks.get(option), then.picks.get(option), `${now.tool} ${option}`];
     if (!wide) return !PICKS_PACKAGE.test(key) || now.extras.some((extra) => ALL_PACKAGES.test(extra));
@@ -63,6 +77,7 @@ function repeatsAction(passed: string, failed: string, now: Scope, then: Scope):
   if (now.folder !== then.folder) return false;
   const worded = WORDED_ANEW.exec(failed)?.[0];
   if (worded) return WORDED_ANEW.exec(passed)?.[0] === worded;
+  if (now.tool === "git" && passed.endsWith(" --continue")) return now.goals[0] === then.goals[0];
   const bare = failed.endsWith("git push") && SETS_UPSTREAM.test(passed);
   const target = ({ goals, picks }: Scope): string => JSON.stringify([goals, ...picks]);
   return same(now.settings, then.settings) && (bare || target(now) === target(then));

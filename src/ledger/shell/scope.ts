@@ -30,7 +30,7 @@ const OPTIONS: [role: Role, takesValue: boolean, option: RegExp][] = [
   [
     "skips",
     false,
-    / -+(?:D(?:skip\w+|maven\.test\.skip)|collect-only|co|no-run|no-verify|dry-run|list(?:-?[tT]ests)?|short|lf|last-failed|changed|onlyChanged|lib|doc)$|^(?:make|git) -n$/,
+    / -+(?:D(?:skip\w+|maven\.test\.skip)|collect-only|co|no-run|no-verify|dry-run|list(?:-?[tT]ests)?|short|lf|last-failed|changed|onlyChanged|lib|doc)$|^(?:make|git) -n$|^go -c$/,
   ],
   ["picks", true, / -+(?:run|grep|filter|tests?|testNamePattern|Dtest|pl|package)$/],
   [

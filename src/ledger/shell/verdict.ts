@@ -41,6 +41,12 @@ const PASSED_WITHIN = /\b[1-9]\d* (?:tests? )?(?:passed|passing)\b|\b0 failures\
 /** Runners give their verdict last, and compilers stop soon after their first errors. */
 const VERDICT_CHARS = 6000;
 
+/** What an action prints once it has done its work. */
+const RECEIPTS: [program: RegExp, receipt: RegExp][] = [
+  [/^git commit\b/, /^\[\S+(?: \(root-commit\))? [0-9a-f]{7,}\] |^ \d+ files? changed/m],
+  [/^git push\b/, /^ *(?:\+ )?[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,} +\S+ -> |^ \* \[new branch\]/m],
+];
+
 /** Filters that let a failing run's verdict through. */
 const KEEPS_VERDICT = /^(?:tail|tee|cat|(?:e?grep|rg) (?:-\w*v(?!.*(?:fail|error))|(?!-\w*[vcq]).*(?:fail|error)))/i;
 const PRINTS_LOG =
@@ -60,6 +66,13 @@ export function verdictOf(rawOutput: string): Verdict {
   if (FAILED_TEST.test(end) || FAILED_TOOL.test(end) || FAILED_WITHIN.test(end)) return "failed";
   if (PASSED_CHECK.test(end) || PASSED_WITHIN.test(end)) return "passed";
   return ERROR_REPORT.test(end) ? "error" : undefined;
+}
+
+/** Other commands print the same lines, so a receipt counts only where no other step could have. */
+export function showsReceipt(steps: readonly Step[], step: Step, rawOutput: string): boolean {
+  const receipt = RECEIPTS.find(([program]) => program.test(step.program))?.[1];
+  if (!receipt || steps.some((other) => other !== step && /^git (?!add\b|status\b)/.test(other.program))) return false;
+  return receipt.test(rawOutput) && !/^ *! \[/m.test(rawOutput);
 }
 
 /** The file that a check's output went to, if any. */

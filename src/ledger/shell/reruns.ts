@@ -1,0 +1,90 @@
+import { type At, type Failure, type Ledger, RERUN_STATUSES, type RerunStatus, type Run } from "../ledger.ts";
+import { isBuild, standsFor } from "./coverage.ts";
+import { runsNamedTests } from "./named-tests.ts";
+import { commandOf } from "./places.ts";
+import { toolOf } from "./scope.ts";
+import { familyOf, parseSteps, type Step } from "./steps.ts";
+
+/** A step that ran and is not known to have failed. */
+export interface Rerun {
+  step: Step;
+  status: "passed" | "unseen" | "untold";
+  output: string;
+  at: At;
+}
+
+/** Conflicts are a stage of a merge, which ends with a commit or by giving up. */
+const CONFLICT = /^(?:CONFLICT |Automatic merge failed|error: could not apply)/;
+const ENDS_MERGE = /^git (?:commit\b|\S+ --(?:continue|abort))/;
+const COMPLAINT = /\b(?:errors?|fatal|fail(?:ed|ure)?|denied|rejected|refused|expected|not found)\b/i;
+
+const rank = (status: RerunStatus | undefined): number => (status ? RERUN_STATUSES.indexOf(status) : -1);
+
+/** One goal of a tool may take in another, as a test does a build, while an action must be repeated. */
+const kinOf = (step: Step): string => (step.kind === "check" ? toolOf(step) : familyOf(step.program));
+
+export function suspectOf(command: string): Failure["suspects"][number] {
+  const step = parseSteps(command).at(-1);
+  return { command, kin: step ? kinOf(step) : "" };
+}
+
+/** Whether the end of `a && b` passing suggests that `a` is mended too. It does of a build, not of a linter. */
+const isGroundwork = (command: string): boolean => parseSteps(command).at(-1)?.kind !== "check" || isBuild(command);
+
+/** A failure is only as settled as the least settled of its suspects. */
+function statusOf({ suspects }: Failure): RerunStatus | undefined {
+  const ranks = suspects.map(({ command, since }, index) =>
+    index < suspects.length - 1 && isGroundwork(command) ? Math.max(rank(since), rank("similar")) : rank(since),
+  );
+  return RERUN_STATUSES[Math.min(...ranks)];
+}
+
+function improve(failure: Failure, status: RerunStatus | undefined, at: At): void {
+  if (status && rank(status) >= rank(failure.rerun?.status)) failure.rerun = { at, status };
+}
+
+/** Agents run a failed check again through another filter, only to read its errors. */
+function looksAgain({ files }: Ledger, failure: Failure, { step, output }: Rerun): boolean {
+  const edited = step.kind === "check" && (files.at(-1)?.at.seq ?? 0) > failure.at.seq;
+  return !edited && COMPLAINT.test(output.slice(-2000));
+}
+
+/** Tells earlier failures of a step that ran again. */
+export function recordRerun(ledger: Ledger, rerun: Rerun): void {
+  const { step, status, output, at } = rerun;
+  if (status === "passed" && ENDS_MERGE.test(step.program))
+    ledger.failures = ledger.failures.filter(({ cause }) => !CONFLICT.test(cause));
+  const kin = kinOf(step);
+  const looks = step.kind === "inspection";
+  const cleanCheck = step.kind === "check" && status !== "untold";
+  const alike = status === "passed" ? "similar" : status;
+  const [best, bestAlike] = [rank(status), rank(alike)];
+  let placed: string | undefined;
+  const command = (): string => (placed ??= commandOf(ledger, step));
+
+  for (const failure of ledger.failures) {
+    // A line that only looked around cannot mend one that acted.
+    if (failure.rerun?.status === "passed" || (looks && !failure.minor)) continue;
+    for (const suspect of failure.suspects) {
+      if (suspect.kin !== kin || rank(suspect.since) >= best) continue;
+      // A script on standard input is another script each time.
+      const same = suspect.command === command() && !command().includes("<<");
+      if (!same && (looks || rank(suspect.since) >= bestAlike)) continue;
+      if (!same && !standsFor(command(), failure.brokenPart ?? suspect.command)) continue;
+      if (status === "untold" && looksAgain(ledger, failure, rerun)) continue;
+      suspect.since = same ? status : alike;
+      improve(failure, statusOf(failure), at);
+    }
+    const mayBeNamed = cleanCheck && failure.tests && rank(failure.rerun?.status) < rank("named");
+    if (mayBeNamed && runsNamedTests(command(), output, failure)) improve(failure, "named", at);
+  }
+
+  if (!cleanCheck) return;
+  // Their own last result is still a failure, but no longer the state of the work.
+  const isOutdone = (run: Run): boolean =>
+    run.status === "failed" &&
+    run.command.includes(kin) &&
+    run.command !== command() &&
+    standsFor(command(), run.command);
+  if (ledger.runs.some(isOutdone)) ledger.runs = ledger.runs.filter((run) => !isOutdone(run));
+}

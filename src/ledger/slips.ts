@@ -1,0 +1,33 @@
+import { missedFolder } from "./shell/blame.ts";
+
+/** A slip is a call that was put wrongly. It says nothing of the project, and the next call usually mends it. */
+
+/** Tried on the start of each line. A missing program or a denied call is a lesson, and is not here. */
+const SLIPS = [
+  // The wrong folder or package.
+  /stat \S+ directory not found|pattern \S+ (?:directory prefix|lstat)|go: (?:go\.mod file not found|cannot find main module)|FAIL\s+\.\/\.\.\. \[setup failed\]/,
+  /could not find `Cargo\.toml`|file or directory not found:|No test files found|not a git repository|pathspec '.*' did not match|npm \S+ enoent .*package\.json|\S+: can't open file/,
+  // An option or a subcommand that the program does not have.
+  /(?:\S+: )?(?:error: )?(?:unknown|unrecognized|no such|illegal) (?:shorthand )?(?:flag|option|switch|(?:sub)?command|argument)|unexpected argument '|flag provided but not defined|git: '\S+' is not a git command|\^ Unknown argument/,
+  // The shell's or jq's own syntax.
+  /(?:\(eval\)|(?:\S*\/)?(?:ba|z)?sh):(?: -c:| eval:)?(?: line | ?)\d*:? ?(?:syntax error|parse error|unexpected EOF|unmatched |no matches found|bad substitution)|jq: error/,
+  // What the host turned away for its form, and a tmux target that has gone.
+  /InputValidationError|Blocked: (?:standalone )?sleep|can't find (?:session|window|pane)/,
+];
+const SLIP = new RegExp(
+  `^(?:<tool_use_error>|error: |fatal: )? *(?:${SLIPS.map(({ source }) => source).join("|")})`,
+  "im",
+);
+/** A program turns its arguments down at once. What comes later is the output of its work, or of its tests. */
+const OPENING_CHARS = 600;
+const RAN_TESTS = /^(?:=== RUN|\s*--- FAIL|FAILED |not ok )/m;
+
+/** A script that was written into the line, and the errors that are bugs of its own. */
+const INLINE_SCRIPT = /\b(?:python[\d.]*|node|ruby) (?:-[ce] |-? ?<<)/;
+const SCRIPT_BUG = /^(?:Key|Index|Type|Attribute|Name|Reference|Syntax|Indentation)Error\b/;
+const OTHER_FILE = /File "(?!<)|^ +at .*(?:\(| )(?:file:\/\/)?\/(?!.*\[(?:eval|stdin))/m;
+
+export function isSlip(line: string, output: string, cause: string): boolean {
+  if (SCRIPT_BUG.test(cause) && INLINE_SCRIPT.test(line) && !OTHER_FILE.test(output)) return true;
+  return missedFolder(output) || (SLIP.test(output.slice(0, OPENING_CHARS)) && !RAN_TESTS.test(output));
+}

@@ -6,12 +6,15 @@ export const MAX_WHAT_CHARS = 160;
 
 /** `since` is the line of the call. A long command may tell of one failure in several results. */
 export function recordFailure(ledger: Ledger, failure: Omit<Failure, "times">, since: number): void {
-  const earlier = take(ledger.failures, ({ what }) => what === failure.what);
+  const earlier = take(ledger.failures, (other) => other.what === failure.what);
   const sameRun = earlier?.at.file === failure.at.file && earlier.at.line > since;
   const cause = (sameRun && earlier.cause) || failure.cause;
   const times = (earlier?.times ?? 0) + (sameRun ? 0 : 1);
-  append(ledger.failures, { ...failure, cause, times }, MAX_FAILURES, ({ minor, rerun }) => minor || !!rerun);
-  ledger.turn.failed = !failure.minor;
+  const { at, what, exit, minor, suspects, brokenPart, tests } = failure;
+  // Every step is compared with every failure, which is much faster when all have one shape.
+  const entry = { at, what, cause, exit, times, minor, suspects, brokenPart, tests, rerun: undefined };
+  append(ledger.failures, entry, MAX_FAILURES, (other) => other.minor || !!other.rerun);
+  ledger.turn.failed = !minor;
 }
 
 /** An edit that missed leaves nothing to learn once the file has been changed after all. */

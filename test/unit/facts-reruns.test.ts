@@ -231,6 +231,7 @@ describe("a failure", () => {
     ["make -C api test", "make -j4 -C api lint test"],
     ["git push", "git push -u origin mine"],
     ["git push", "git push origin HEAD"],
+    ["npm run format && npm run lint", "npm run lint"],
     ["git rebase main", "git rebase --continue"],
     ["mise run test", "cd cmd/app && mise run test"],
     ["cd src/util && npm run lint", "npm run lint"],

@@ -12,11 +12,17 @@ const STASHES = /^git stash(?:$| -| push\b| save\b)/;
 const UNSTASHES = /^git stash (?:pop|apply|branch|drop|clear)\b/;
 const CHECKS_OUT = /^git (?:checkout|switch) (?!-[bBcC] |-- )/;
 
+/** An empty part, `.` or `..`. Most paths have none, and skip the walk over their characters. */
+const UNTIDY = /^\.|\/(?:[./]|$)/;
+const normalized = (path: string): string =>
+  UNTIDY.test(path) ? posix.normalize(`${path}/`).slice(0, -1) || "/" : path;
+
 /** A step's folder as seen from the project's, which is ".". */
 export function folderOf({ session }: Ledger, { folder }: Step): string {
   if (!folder) return ".";
+  if (folder === session.cwd) return ".";
   const inProject = session.cwd && `${folder}/`.startsWith(`${session.cwd}/`);
-  const path = posix.normalize(inProject ? `.${folder.slice(session.cwd.length)}/` : `${folder}/`).slice(0, -1) || "/";
+  const path = normalized(inProject ? `.${folder.slice(session.cwd.length)}` : folder);
   return path.startsWith("~/") && session.cwd.endsWith(path.slice(1)) ? "." : path;
 }
 

@@ -16,6 +16,7 @@ export interface Rerun {
 /** Conflicts are a stage of a merge, which ends with a commit or by giving up. */
 const CONFLICT = /^(?:CONFLICT |Automatic merge failed|error: could not apply)/;
 const ENDS_MERGE = /^git (?:commit\b|\S+ --(?:continue|abort))/;
+const FORMATS = / (?:fmt|format)$/;
 const COMPLAINT = /\b(?:errors?|fatal|fail(?:ed|ure)?|denied|rejected|refused|expected|not found)\b/i;
 
 const rank = (status: RerunStatus | undefined): number => (status ? RERUN_STATUSES.indexOf(status) : -1);
@@ -25,11 +26,12 @@ const kinOf = (step: Step): string => (step.kind === "check" ? toolOf(step) : fa
 
 export function suspectOf(command: string): Failure["suspects"][number] {
   const step = parseSteps(command).at(-1);
-  return { command, kin: step ? kinOf(step) : "" };
+  return { command, kin: step ? kinOf(step) : "", since: undefined };
 }
 
-/** Whether the end of `a && b` passing suggests that `a` is mended too. It does of a build, not of a linter. */
-const isGroundwork = (command: string): boolean => parseSteps(command).at(-1)?.kind !== "check" || isBuild(command);
+/** Whether the end of `a && b` passing suggests that `a` is mended too. It does of a build or a formatter, not of a linter. */
+const isGroundwork = (command: string): boolean =>
+  parseSteps(command).at(-1)?.kind !== "check" || isBuild(command) || FORMATS.test(command);
 
 /** A failure is only as settled as the least settled of its suspects. */
 function statusOf({ suspects }: Failure): RerunStatus | undefined {
@@ -69,13 +71,14 @@ export function recordRerun(ledger: Ledger, rerun: Rerun): void {
       if (suspect.kin !== kin || rank(suspect.since) >= best) continue;
       // A script on standard input is another script each time.
       const same = suspect.command === command() && !command().includes("<<");
-      if (!same && (looks || rank(suspect.since) >= bestAlike)) continue;
+      // Slips are many and are listed last, so only the same command settles one.
+      if (!same && (failure.minor || rank(suspect.since) >= bestAlike)) continue;
       if (!same && !standsFor(command(), failure.brokenPart ?? suspect.command)) continue;
       if (status === "untold" && looksAgain(ledger, failure, rerun)) continue;
       suspect.since = same ? status : alike;
       improve(failure, statusOf(failure), at);
     }
-    const mayBeNamed = cleanCheck && failure.tests && rank(failure.rerun?.status) < rank("named");
+    const mayBeNamed = cleanCheck && failure.tests && !failure.minor && rank(failure.rerun?.status) < rank("named");
     if (mayBeNamed && runsNamedTests(command(), output, failure)) improve(failure, "named", at);
   }
 

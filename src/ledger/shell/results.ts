@@ -82,10 +82,10 @@ function joined(commands: readonly string[]): string {
 function failureOf(
   ledger: Ledger,
   { call, rawOutput }: Result,
+  steps: readonly Step[],
   blamed: Blame,
   baseline: readonly Step[],
 ): Omit<Failure, "at" | "times"> {
-  const steps = parseSteps(call.subject);
   const line = call.subject.slice(0, MAX_COMMAND_CHARS);
   // The end of a pipeline, such as `head`, does not stand for the line. A lone command does.
   const lone = steps.filter(({ program }) => !setsScene(program));
@@ -98,10 +98,9 @@ function failureOf(
   const bySuspects = !blamed.unreached && suspects.length > 0 && suspects.every(tells);
   const cause = causeOf(rawOutput);
   const looked = (suspects.length > 0 ? suspects : steps).every(({ kind }) => kind === "inspection");
-  const tests = failedTests(rawOutput);
   const onBaseline = suspects.length > 0 && suspects.every((step) => baseline.includes(step));
   const onCopy = commands.length > 0 && commands.every(isInScratch);
-  const brokenPart = commands.length === 1 && brokenPartOf(commands[0] as string, rawOutput);
+  const brokenPart = commands.length === 1 ? brokenPartOf(commands[0] as string, rawOutput) : undefined;
   return {
     what:
       shorten(bySuspects ? oneLine(joined(commands)) : typed, MAX_WHAT_CHARS) +
@@ -109,8 +108,8 @@ function failureOf(
     cause,
     minor: onBaseline || onCopy || looked || isSlip(line, rawOutput, cause),
     suspects: (commands.length > 0 ? commands : [line]).map(suspectOf),
-    ...(tests ? { tests } : {}),
-    ...(brokenPart ? { brokenPart } : {}),
+    tests: failedTests(rawOutput),
+    brokenPart,
   };
 }
 
@@ -146,8 +145,8 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
   if (exit !== undefined) lapseAbandoned(ledger, checks, call.line);
 
   if (blamed) {
-    const failure = failureOf(ledger, result, blamed, baseline);
-    recordFailure(ledger, { at, ...failure, ...(failed && exit !== undefined ? { exit } : {}) }, call.line);
+    const failure = failureOf(ledger, result, steps, blamed, baseline);
+    recordFailure(ledger, { at, ...failure, exit: failed ? exit : undefined }, call.line);
   } else if (outcome === "ok" && baseline.length === 0) {
     // A failure that no step could be blamed for is settled by the same line passing.
     const line = call.subject.slice(0, MAX_COMMAND_CHARS);

@@ -39,8 +39,9 @@ const PIPEFAIL = /^set [-+].*pipefail/;
 const ERREXIT = /^set [-+](?:[a-z]*e|o errexit)/;
 const ECHOES_EXIT = /^echo ["']?([^"'$]*)\$\?/;
 const ECHOES_FIRST_EXIT = /^echo ["']?([^"'$]*)\$\{PIPESTATUS\[0\]\}/;
+const FAMILY = /^\S*(?: (?:run|exec) \S+| [a-z][\w:-]*(?!\S))?/;
 const MAX_COMMAND_CHARS = 20_000;
-const MAX_REMEMBERED = 1000;
+const MAX_REMEMBERED = 4000;
 const MAX_REMEMBERED_CHARS = 2000;
 /** Anything but plain words, for which a line must be taken apart. */
 const SYNTAX = /[;|&\n()#]/;
@@ -188,11 +189,7 @@ export function echoedExit(steps: readonly Step[], step: Step, output: string): 
 }
 
 /** The program and its first word, as in `go test`, by which two commands count as alike. */
-export function familyOf(program: string): string {
-  const words = program.split(" ", 3);
-  const named = /^(?:run|exec)$/.test(words[1] ?? "") ? 3 : /^[a-z][\w:-]*$/.test(words[1] ?? "") ? 2 : 1;
-  return words.slice(0, named).join(" ");
-}
+export const familyOf = (program: string): string => FAMILY.exec(program)?.[0] ?? "";
 
 export function family(command: string): string {
   return familyOf(parseSteps(command).at(-1)?.program ?? "");

@@ -24,7 +24,7 @@ const NOTES_SHARE = 0.42;
 /** A smaller state leaves the backup's path to the state file, since the agent seldom needs it. */
 const BACKUP_PATH_FROM = 6000;
 const RECENT_MESSAGES = 10;
-const USER_OVERFLOW_SHARE = 0.25;
+const USER_OVERFLOW_SHARE = 0.4;
 /** The lists that come before all else: plan, plan mode, running workers, open tasks. */
 const URGENT_LISTS = 4;
 /** A passage with this much of its subject in one note says nothing new. */

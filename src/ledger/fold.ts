@@ -2,6 +2,7 @@ import { shorten } from "../text/shorten.ts";
 import { type Event, isDialogue, type Place } from "../transcript/event.ts";
 import { isOwnCall } from "../transcript/own.ts";
 import { foldDelivery } from "./delivery.ts";
+import { foldEcho } from "./echo.ts";
 import { forgetMissedEdits } from "./failures.ts";
 import { foldFile } from "./files.ts";
 import type { At, Ledger } from "./ledger.ts";
@@ -14,15 +15,12 @@ import { foldResult } from "./results.ts";
 import { foldAssignment, foldHandoff, foldUser } from "./words.ts";
 import { ageWorkers, foldWorker } from "./workers.ts";
 
-/** Enough of a turn to tell which of the user's statements it took up. */
-const MAX_ECHO_CHARS = 6000;
-
 function noteActivity(ledger: Ledger, text: string, final: boolean, at: At): void {
   const { turn } = ledger;
   if (turn.aside) return;
   ledger.acted = at;
   turn.interrupted = false;
-  if (turn.echo.length < MAX_ECHO_CHARS) turn.echo += `${shorten(text, 1500)}\n`;
+  foldEcho(turn, text);
   foldProgress(ledger, final);
 }
 

@@ -152,6 +152,8 @@ export const Ledger = v.object({
   turn: v.object({
     from: v.number(),
     echo: v.string(),
+    /** The agent began by taking note of what was said. */
+    noted: v.optional(v.boolean()),
     interrupted: v.boolean(),
     failed: v.boolean(),
     /** Only one of our own skills is at work. */

@@ -3,12 +3,13 @@ import { shorten, shortenMiddle } from "../text/shorten.ts";
 import type { Of } from "../transcript/event.ts";
 import { HANDOFF_SKILL } from "../transcript/handoff.ts";
 import { COMPACT_WITH_FOCUS, MAX_FOCUS_CHARS, OWN_SKILL } from "../transcript/own.ts";
+import { unansweredWorth } from "./echo.ts";
 import type { At, Ledger, Piece, Word } from "./ledger.ts";
 import { append, keepBest } from "./lists.ts";
 import { foldPins } from "./pins.ts";
 import { repliedTo } from "./questions.ts";
 import { foldRequest } from "./request.ts";
-import { type Circumstances, unansweredWorth, weigh } from "./worth.ts";
+import { type Circumstances, weigh } from "./worth.ts";
 
 /** A prompt's line stays whole up to this size, so that a rule is not parted from its reason. */
 const PIECE_CHARS = 260;
@@ -37,7 +38,10 @@ export function weighedWords({ words, turn }: Ledger): Word[] {
   const echo = turn.echo.toLowerCase();
   const weighed = words.slice(first).map((word) => ({
     ...word,
-    pieces: word.pieces.map((piece) => ({ ...piece, lasting: piece.lasting + unansweredWorth(piece, echo) })),
+    pieces: word.pieces.map((piece) => ({
+      ...piece,
+      lasting: piece.lasting + unansweredWorth(piece, echo, turn.noted),
+    })),
   }));
   return words.slice(0, first).concat(weighed);
 }

@@ -15,6 +15,21 @@ export const RULE = cue(
    不要|不能|必须|务必|一律|以后|别|말고|마세요|항상|반드시|금지|절대|никогда|всегда|нельзя`,
 );
 
+/** Narrower than RULE: words that are seldom said of one request alone. */
+export const FOR_GOOD = cue(
+  `never|ever|always|from now on|going forward|in (?:the )?future|next time|not allowed|off[- ]limits|
+   nunca|siempre|jamais|toujours|niemals|nie|immer|sempre|asla`,
+  `禁止|必ず|絶対|常に|今後|以降|毎回|一律|以后|务必|항상|반드시|금지|절대|никогда|всегда`,
+);
+
+/** A request that is a question only out of politeness. */
+export const POLITE =
+  /^(?:(?:and|also|oh|btw),? )?(?:(?:could|would|can|will) you|(?:do|would) you mind|mind (?:not )?\w+ing|kannst du|könntest du|podrías|puedes|peux-tu|pourrais-tu)\b|(?:いただけ|もらえ|くれ)(?:ますか|ませんか|る[？?]|ない[？?])|주(?:실래요|시겠어요|실 수)|^(?:能不能|可不可以|麻烦)/i;
+
+/** Opens a reply that takes note of something, and may say it back. */
+export const ACKNOWLEDGES =
+  /^(?:(?:ok(?:ay)?|sure|yes|はい)[,、] ?)?(?:(?:understood|got it|noted|acknowledged|will do|good to know|verstanden|entendido|compris|i['’]ll (?:remember|keep that))\b|承知|了解|[わ分]かりました|かしこまり|明白|收到|好的|알겠|понял|хорошо)/i;
+
 /** Takes back what was said before. Losing it would leave the earlier word standing. */
 export const REVERSAL = cue(
   `never ?mind|actually|instead|scratch that|forget|no longer|changed my mind|after all|revert|undo|on second thought|^no|nope`,

@@ -9,13 +9,18 @@ const PINS = [
   "port 8443 belongs to the proxy",
 ];
 
-/** Half of the rules get a turn of their own, and half end another prompt. */
+/** Half of the rules get a turn of their own, in which the agent may say them back, and half end another prompt. */
 function scatter(records, rules, seed) {
   const next = random(seed);
   const prompts = records.filter(isTypedPrompt);
   const stretch = prompts.length / rules.length;
   const place = (index) => prompts[Math.floor(index * stretch + next() * (stretch - 1))];
-  return new Map(shuffled(rules, next).map(({ text }, index) => [place(index), { text, alone: index % 2 === 0 }]));
+  return new Map(
+    shuffled(rules, next).map(({ text }, index) => [
+      place(index),
+      { text, alone: index % 2 === 0, saidBack: index % 4 === 0 },
+    ]),
+  );
 }
 
 /** For each compaction, how many of the rules and pins typed so far are in the briefing word for word. */
@@ -31,7 +36,7 @@ export async function replayRules(sessions, rules, compactions, seed) {
   for (const [index, record] of records.entries()) {
     const rule = planted.get(record);
     if (rule) typed.push(rule.text);
-    if (rule?.alone) transcript.turn(rule.text, "Understood.");
+    if (rule?.alone) transcript.turn(rule.text, rule.saidBack ? `Understood: ${rule.text}` : "Understood.");
     const joint = typed.length % 4 === 0 ? " " : "\n\n";
     const message =
       rule && !rule.alone ? { message: { role: "user", content: record.message.content + joint + rule.text } } : {};

@@ -15,6 +15,23 @@ const said = (transcript) =>
     .slice(1)
     .map(({ via, text: words }) => `${via}: ${words}`);
 
+describe("the host's own words are not the user's", () => {
+  test("when the user leaves a question's dialog to talk about it", () => {
+    const output = `${REFUSAL} Instead, the user said:\nThe user wants to clarify these questions.\n  Ask them.`;
+    const transcript = start().tool("AskUserQuestion", { questions: [{ question: "Which?" }] }, output, {
+      error: true,
+    });
+    expect(said(transcript)).toEqual([]);
+  });
+
+  test("when an older release tells of a subagent's end", () => {
+    const transcript = start().tool("Task", { description: "Review" }, "Async agent launched\nagentId: a1");
+    const ended = "<agent-notification>\n<agent-id>a1</agent-id>\n<status>completed</status>\n</agent-notification>";
+    queue(queue(transcript, "enqueue", ended), "remove");
+    expect([said(transcript), read(transcript).ledger.workers]).toMatchObject([[], [{ id: "a1", status: "finished" }]]);
+  });
+});
+
 describe("a person's words are read", () => {
   test("from a prompt, without what an editor put around it", () => {
     const transcript = raw(start(), [text("<ide_opened_file>a.ts</ide_opened_file>"), text("Use tabs.")]);

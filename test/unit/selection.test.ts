@@ -57,6 +57,23 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(record).not.toContain("検索13のモジュール名を変更して");
   });
 
+  test.each([
+    ["that the agent only said back", "Staging runs on Postgres 12.", "Got it: staging runs on Postgres 12."],
+    ["that it said back in Japanese", "うちはタブ派です", "承知しました。うちはタブ派です、とのことですね。"],
+    ["that is put as a polite question", "Could you run migrations past Dana's rota first?", "Fine."],
+    [
+      "that follows a paste",
+      "$ make\n12:01:07 |ERR| [x=1] (7/9) => {0x3f} prices here are whole yen amounts.",
+      "Fine.",
+    ],
+  ])("so does a rule %s", async (_, prompt, answer) => {
+    const { sandbox, transcript } = session(host, SMALL);
+    routineWork(transcript, 3);
+    transcript.turn(prompt, answer);
+    routineWork(transcript, 150, 3);
+    expect((await sandbox.compact(transcript)).record).toContain(prompt.slice(-30));
+  });
+
   test("a rule is not shown without the later word that overrules it", async () => {
     const { sandbox, transcript } = session(host, SMALL);
     routineWork(transcript, 2);
@@ -222,4 +239,17 @@ test("a refused edit is named by its file, however deep that lies", async () => 
   const refusal = "The user doesn't want to proceed with this tool use. Instead, the user said:\nnot that one";
   transcript.user("Go.").tool("Edit", { file_path: `/${"folder/".repeat(12)}ledger.ts` }, refusal, { error: true });
   expect((await sandbox.compact(transcript)).record).toContain('(refusing Edit …/ledger.ts) "not that one"');
+});
+
+test("a ban outlasts many answers to questions of the moment", async () => {
+  const { sandbox, transcript } = session("claude", SMALL);
+  transcript.turn("Start.").user("Never force a push.").shell("git push --force-with-lease --dry-run").endTurn();
+  for (let index = 0; index < 80; index++) {
+    const [question, answer] = [`Title for part ${index}?`, `Name it after ${THINGS[index % 12]}${index}`];
+    transcript
+      .user(`part ${index}`)
+      .tool("AskUserQuestion", { questions: [{ question }] }, `"${question}"="${answer}"`);
+    transcript.agent(`${answer}: done for part ${index}.`).endTurn();
+  }
+  expect((await sandbox.compact(transcript)).record).toContain("Never force a push.");
 });

@@ -7,6 +7,8 @@ import type { Context } from "./state.ts";
 const REFUSAL = /^The user doesn't want to (?:proceed with this tool use|take this action)/;
 const REFUSAL_WORDS =
   /(?:the user said|reason for the rejection): ?\n?([\s\S]*?)(?:\n\nNote: The user's next message[\s\S]*)?$/;
+/** What the host puts in the user's mouth when they leave a question's dialog to talk. */
+const HOST_REFUSAL = /^The user wants to clarify these questions\./;
 /** Calls that the host called off. They say nothing about the attempt. */
 const CALLED_OFF =
   /^(?:<tool_use_error>(?:Sibling tool call errored|Cancelled)|(?:Exit code \d+\n)?\[Request interrupted)/;
@@ -44,7 +46,8 @@ export function readResult(context: Context, block: Fields, record: Fields): voi
     } else {
       done("refused", placed);
       if (call.name === "ExitPlanMode") emit({ kind: "plan", status: "rejected", path: "", text: "" });
-      if (words) emit({ kind: "user", via: "refusal", text: words, about: `${call.name} ${call.subject}` });
+      if (words && !HOST_REFUSAL.test(words))
+        emit({ kind: "user", via: "refusal", text: words, about: `${call.name} ${call.subject}` });
     }
   } else if (call.tool === "shell") {
     const id = string(result.backgroundTaskId) || /^Command running in background with ID: (\w+)/.exec(rawOutput)?.[1];

@@ -9,6 +9,8 @@ const HOST_TEXT =
   /^(?:<(?:local-command-|bash-(?:stdout|stderr)|user-prompt-submit-hook|user-memory-input|tick>)|Caveat: The messages below|This session is being continued from|Base directory for this skill|(?:Stop|[A-Z][a-z]+[A-Z]\w+) hook feedback:|Unknown (?:skill|slash command): \S+$|Tool loaded\.$|\[Image[: ][^\]]*\]$)/;
 /** What other agents and outside channels send, in the same role. */
 const OTHER_SENDER = /^<(teammate-message|agent-message|cross-session-message|channel|scheduled-task)\b/;
+/** A job's end. Older releases had a tag of its own for a subagent's. */
+const NOTIFICATION = /^<(?:task|agent)-notification>/;
 /** Blocks that the host or an editor adds around what was typed. */
 const WRAPPERS = ["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", ...APP_WRAPPERS];
 
@@ -55,7 +57,7 @@ export function endJob({ state, emit }: Context, id: string, exit: unknown, rawO
 /** Returns the job's id. Its `<result>` is a model's text, so only what stands before that is believed. */
 function readJobEnd(context: Context, notification: string): string {
   const [frame = ""] = notification.split(/<(?:result|event)>/, 1);
-  const id = tagged(frame, "task-id") ?? "";
+  const id = tagged(frame, "task-id") ?? tagged(frame, "agent-id") ?? "";
   const summary = tagged(frame, "summary") ?? "";
   const type = /^(?:Background command|Monitor)/.test(summary) ? "shell" : "agent";
   const exit = /exit code (\d+)\)?$/.exec(summary)?.[1];
@@ -89,7 +91,7 @@ export function readUserText(
   const text = withoutWrappers(raw, WRAPPERS);
   const origin = string(fields(source.origin).kind) || (source.promptSource === "system" ? "system" : "");
   if (!text) return;
-  if (origin !== "human" && text.startsWith("<task-notification>")) {
+  if (origin !== "human" && NOTIFICATION.test(text)) {
     const from = readJobEnd(context, text);
     emit({ kind: "report", from, text: tagged(text, "result") ?? tagged(text, "summary") ?? text });
   } else if (text.startsWith("[Request interrupted by user")) emit({ kind: "turn", end: "interrupted" });
@@ -111,7 +113,7 @@ export function readQueue(context: Context, record: Fields): void {
   const text = contentText(record.content);
   if (record.operation === "enqueue") {
     // The job is over now, however long its notification waits in the queue.
-    if (text.startsWith("<task-notification>")) readJobEnd(context, text);
+    if (NOTIFICATION.test(text)) readJobEnd(context, text);
     remember(state.queue, { id: twinKey(text), text, line });
   } else if (record.operation === "popAll") state.queue = [];
   else {

@@ -14,7 +14,7 @@ export type Briefing = Record<Part, string>;
 /** The state file has room for all that the ledger and the notes can hold. */
 const STATE_FILE_CHARS = 4_000_000;
 /** Ranked passages for a briefing and for the state file. The rest of what the agent said is in the history. */
-const CONCLUSION_CHARS = 40_000;
+const CONCLUSION_CHARS = 25_000;
 const DIGEST_FACT_CHARS = 5000;
 
 /** The costly part of every rendering. It does not depend on the notes, so the worker does it once. */

@@ -19,7 +19,6 @@ const SELF_CONTAINED = 7;
 /** With fewer, no sentence does. */
 const FRAGMENT = 4;
 const MAX_CODE_CHARS = 220;
-const RECENT_PROMPTS = 50;
 /** The last two messages say where the work stands. */
 const CLOSING = 1.3;
 /** What a passage on the subject of the `/compact` text gains, as a multiple of its worth. */
@@ -85,25 +84,19 @@ function quotable(message: Message): Quotable[] {
   });
 }
 
-const shareIn = (known: ReadonlySet<string>, words: readonly string[]): number =>
-  words.filter((word) => known.has(word)).length / (words.length || 1);
-
 /** The agent's passages, best first, up to about `room` characters. */
 export function rankConclusions({ ledger, focus }: BriefingInput, room: number): Conclusion[] {
   const { messages } = ledger;
   const focused = focusOn(focus);
   const lastPrompt = (ledger.request ?? ledger.assignments.at(-1))?.at.seq ?? 0;
-  const usersWords = new Set(
-    ledger.words.slice(-RECENT_PROMPTS).flatMap(({ pieces }) => pieces.flatMap(({ text }) => terms(text))),
-  );
   const saidLater = new Set<string>();
   const candidates = messages.toReversed().flatMap((message, age) => {
     const found = quotable(message);
     const [lateness, inLastTurn] = [1 - age / messages.length, message.at.seq > lastPrompt];
     const weighed = found.map(({ text, item, words, index, of }) => {
-      const [saidAgain, saidByUser] = [shareIn(saidLater, words), shareIn(usersWords, words)];
+      const saidAgain = words.filter((word) => saidLater.has(word)).length / (words.length || 1);
       const lead = item.needs?.text ?? "";
-      const worth = worthOf({ text, words, lead, index, of, message, lateness, inLastTurn, saidAgain, saidByUser });
+      const worth = worthOf({ text, words, lead, index, of, message, lateness, inLastTurn, saidAgain });
       return { item, words, worth: worth * (age < 2 ? CLOSING : 1) * (1 + IN_FOCUS * focused(words)) };
     });
     for (const { words } of found) for (const word of words) saidLater.add(word);

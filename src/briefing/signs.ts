@@ -31,9 +31,8 @@ export interface Setting {
   /** From 0 for the first message to 1 for the last. */
   lateness: number;
   inLastTurn: boolean;
-  /** The share of its words that a later message uses again, and that the user has used. */
+  /** The share of its words that a later message uses again. */
   saidAgain: number;
-  saidByUser: number;
 }
 
 type Sign = readonly [weight: number, measure: (setting: Setting) => number | boolean];
@@ -48,14 +47,10 @@ const has =
  * was fitted to model-labelled sessions: see docs/benchmarks.md.
  */
 const SIGNS: readonly Sign[] = [
-  [-4.24, () => 1],
+  [-4.28, () => 1],
   // Signs of structure, which hold in any language.
   [0.21, ({ text }) => Math.log(heft(text) + 10)],
   [0.79, ({ words }) => Math.log(1 + words.length)],
-  // Reasons are given in prose, not in figures and symbols.
-  [-0.23, ({ text }) => (text.match(/[^\p{L} ]/gu)?.length ?? 0) / text.length],
-  // The user's words are shown anyway.
-  [-0.07, ({ saidByUser }) => saidByUser],
   // The last word on a subject stands. Earlier ones are often guesses.
   [-0.51, ({ saidAgain }) => saidAgain],
   [0.39, ({ lateness }) => lateness],

@@ -1,7 +1,10 @@
 const MEDIUM_READ_BYTES = 8 * 1024 * 1024;
 const LARGE_READ_BYTES = 32 * 1024 * 1024;
 
-/** V8's defaults suit a program that runs for long, and a read is over in a moment. */
+/**
+ * V8's defaults suit a program that runs for long, and a read is over in a moment. Not every flag is safe to set this
+ * late: those of the regular expression engine crash it.
+ */
 export function tuneForRead(bytes: number): void {
   if (bytes < MEDIUM_READ_BYTES) return;
   const { setFlagsFromString } = process.getBuiltinModule("node:v8");

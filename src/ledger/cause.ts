@@ -46,8 +46,7 @@ function bestLine(lines: readonly string[]): number {
   return -1;
 }
 
-/** The one line of a failed call's output that best says why. */
-export function causeOf(rawOutput: string): string {
+function findCause(rawOutput: string): string {
   const all = clean(rawOutput)
     .replace(/<\/?tool_use_error>/g, "")
     .split("\n")
@@ -63,4 +62,13 @@ export function causeOf(rawOutput: string): string {
   const line = lines[index] ?? plain() ?? "";
   const rest = index >= 0 && line.endsWith(":") ? (lines[index + 1] ?? "") : "";
   return shorten(oneLine(`${line} ${rest}`), 200);
+}
+
+/** The ledger and the digest ask about the same output in turn. */
+let last = { rawOutput: "", cause: "" };
+
+/** The one line of a failed call's output that best says why. */
+export function causeOf(rawOutput: string): string {
+  if (last.rawOutput !== rawOutput) last = { rawOutput, cause: findCause(rawOutput) };
+  return last.cause;
 }

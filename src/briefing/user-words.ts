@@ -87,6 +87,15 @@ interface Scored {
   hostKeeps: boolean;
 }
 
+/** A worker ranks the same words for the state file and the briefing, before the notes come and while the user waits. */
+const knownTerms = new Map<string, string[]>();
+
+function termsOf(text: string): string[] {
+  const found = knownTerms.get(text) ?? terms(text);
+  knownTerms.set(text, found);
+  return found;
+}
+
 function scoredPieces(word: Word, fade: number, hostKeeps: boolean): Scored[] {
   const label = labelOf(word);
   const answers = word.about !== "" && word.via !== "refusal";
@@ -102,7 +111,7 @@ function scoredPieces(word: Word, fade: number, hostKeeps: boolean): Scored[] {
       needs: items.get(needs ?? -1),
     };
     items.set(index, item);
-    return { item, words: terms(text), lasting, passing: passing * fade, hostKeeps };
+    return { item, words: termsOf(text), lasting, passing: passing * fade, hostKeeps };
   });
 }
 

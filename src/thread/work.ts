@@ -1,6 +1,8 @@
+import { constants, getPriority, setPriority } from "node:os";
 import { setTimeout as pause } from "node:timers/promises";
 import type { BriefingInput } from "../briefing/input.ts";
 import type { Attempt } from "../notes/attempt.ts";
+import { withSpareSupervisor } from "../notes/backend/supervised.ts";
 import { warmUpChecks } from "../notes/verify.ts";
 import type { Version } from "../store/backup-index.ts";
 import { backUp } from "../store/backups.ts";
@@ -42,6 +44,8 @@ export interface WorkReport {
   failures: string[];
 }
 
+const wantsNotes = (thread: Thread, { kind }: Job): boolean => kind === "compaction" && backendsOf(thread).length > 0;
+
 async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: WorkOptions): Promise<WorkReport> {
   const failures: string[] = [];
   // No step's failure may cost the others.
@@ -60,7 +64,7 @@ async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: Wor
     ...(focus && { focus }),
   });
   const until = job.promptId ? await thread.host.liveEnd(thread.transcript, job.promptId) : undefined;
-  const { reading, collected, save } = advance(thread, until, compacting && backendsOf(thread).length > 0);
+  const { reading, collected, save } = advance(thread, until, wantsNotes(thread, job));
   const { sources, understood, skipped } = reading.progress;
   thread.debug(`${thread.id} read ${sources[0].lines} lines: ${understood} records understood, ${skipped} skipped`);
 
@@ -95,7 +99,8 @@ async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: Wor
   }
   await Promise.race([backup, pause(BACKUP_GRACE_MS, undefined, { ref: false })]);
   finishJob(thread.folder);
-  // Nobody waits for this.
+  // Nobody waits for the rest, and the hooks that deliver the briefing are about to run.
+  if (!byHand) setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
   if (backendsOf(thread).length > 0) await attempt("store the backlog", () => keepBacklog(thread, reading.progress));
   return { reading, summary: summary ?? summarize(input, reading), attempts, backup: await backup, failures };
 }
@@ -104,5 +109,6 @@ async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: Wor
 export function work(thread: Thread, job: Job, options: WorkOptions): Promise<WorkReport> {
   claimFolder(thread);
   const longestTurn = 2 * (thread.settings("BACKEND_TIMEOUT") || 600) + LOCK_MARGIN_SECONDS;
-  return withLock(thread.folder, longestTurn, () => workAlone(thread, job, options));
+  const alone = (): Promise<WorkReport> => workAlone(thread, job, options);
+  return withLock(thread.folder, longestTurn, wantsNotes(thread, job) ? () => withSpareSupervisor(alone) : alone);
 }

@@ -9,7 +9,11 @@ import { commandWorth } from "./worth.ts";
 
 const RUN_STATUS = { passed: "passed", failed: "FAILED", unseen: "exit status not shown" };
 /** Commands that no agent needs to be reminded of. */
-const EVERYDAY = /^(?:git (?:commit|checkout|switch|stash|init|push|pull)|chmod|cp|mv|rm|ln|kill)\b/;
+const EVERYDAY = /^git (?:commit|checkout|switch|stash|init|push|pull)\b/;
+/** These are steps of something else. One alone misleads, as a copy does whose undoing is not shown. */
+const HOUSEKEEPING = /^(?:chmod|cp|mv|rm|ln|kill)\b/;
+/** After this many commands, the next is worth half: a long list is not read. */
+const ENOUGH = 25;
 
 const FACTORS: readonly (readonly [factor: number, applies: (run: Run) => boolean])[] = [
   [2, ({ check }) => check],
@@ -35,7 +39,9 @@ function itemOf({ at, command, check, status }: Run): Item {
 
 /** The commands that were run, best first: builds, tests and linters, and the others that did not fail. */
 export function rankCommands(ledger: Ledger): Record<"checks" | "others", Item[]> {
-  const runs = ledger.runs.filter(({ check, status }) => check || status !== "failed");
+  const runs = ledger.runs.filter(
+    ({ check, status, command }) => check || (status !== "failed" && !HOUSEKEEPING.test(family(command))),
+  );
   const families = runs.map(({ command }) => family(command));
   const candidates = runs.map((run, index) => ({
     check: run.check,
@@ -44,6 +50,7 @@ export function rankCommands(ledger: Ledger): Record<"checks" | "others", Item[]
     worth: worthOf(run, families.filter((other) => other === families[index]).length, ledger),
   }));
   const ranked = byNovelty(candidates, Number.POSITIVE_INFINITY);
+  for (const [index, { item }] of ranked.entries()) item.gain = (item.gain ?? 0) / (1 + (index / ENOUGH) ** 2);
   const itemsOf = (checks: boolean): Item[] => ranked.filter(({ check }) => check === checks).map(({ item }) => item);
   return { checks: itemsOf(true), others: itemsOf(false) };
 }

@@ -1,5 +1,5 @@
 import type { Message } from "../ledger/ledger.ts";
-import { CHOICE, NARRATION, OPEN, POINTS_BACK, QUESTION, REASON, SETBACK } from "../text/cues.ts";
+import { CHOICE, LOOKING, NARRATION, OPEN, POINTS_BACK, QUESTION, REASON, SETBACK } from "../text/cues.ts";
 import { type Passage, passages } from "../text/passages.ts";
 import { inert } from "../text/quote.ts";
 import { heft, terms } from "../text/segment.ts";
@@ -57,6 +57,7 @@ function standsAlone({ form }: Passage, item: Item, words: readonly string[]): b
     : text;
   if (form === "lead" || heft(whole) < 25 || (needs && whole.length > MAX_CHAIN_CHARS)) return false;
   if (form === "code" && (!needs || text.length > MAX_CODE_CHARS)) return false;
+  if (NARRATION.test(text) && LOOKING.test(text) && !REASON.test(text)) return false;
   if (words.length >= SELF_CONTAINED) return true;
   if (!needs && (words.length < FRAGMENT || POINTS_BACK.test(text))) return false;
   return !(NARRATION.test(text) || QUESTION.test(text)) || REASON.test(text);

@@ -9,7 +9,7 @@ import type { BriefingInput } from "./input.ts";
 import { gainOf } from "./novelty.ts";
 import { type Item, orderOf } from "./page.ts";
 import { isOpenTask, planLines } from "./plan.ts";
-import { artifactWorth, failureWorth, fileWorth } from "./worth.ts";
+import { artifactWorth, failureWorth, fileWorth, STILL_HOLDS } from "./worth.ts";
 
 /** Facts of one kind, best first, and the share of the state that they get whatever else there is to say. */
 export interface FactList {
@@ -110,6 +110,7 @@ export function factLists(input: BriefingInput): FactList[] {
     at: entry.at,
     text: describeFailure(entry, input),
   });
+  const holds = (): number => STILL_HOLDS;
   const lesson = (entry: Failure): number => failureWorth(entry, ledger);
   const commands = rankCommands(ledger);
   const ended = workers.filter(({ status }) => status !== "running").reverse();
@@ -117,15 +118,29 @@ export function factLists(input: BriefingInput): FactList[] {
   return [
     listOf("Active Plan", -1, 1, planLines(input), (line) => line),
     listOf("Current Phase", -1, 1, ledger.planning ? ["Plan mode is on."] : [], said),
-    listOf("Worker Topology", -2, 0.3, workers.filter(({ status }) => status === "running").reverse(), (worker) => ({
-      at: worker.at,
-      text: describeWorker(worker, false),
-    })),
-    listOf("TaskList Summary", 1, 0.2, tasks.filter(isOpenTask), task),
-    listOf("Constraints and Blockers", -1, 0.06, ledger.refusals.toReversed(), (refusal) => ({
-      at: refusal.at,
-      text: describeRefusal(refusal, input),
-    })),
+    listOf(
+      "Worker Topology",
+      -2,
+      0.3,
+      workers.filter(({ status }) => status === "running").reverse(),
+      (worker) => ({
+        at: worker.at,
+        text: describeWorker(worker, false),
+      }),
+      holds,
+    ),
+    listOf("TaskList Summary", 1, 0.2, tasks.filter(isOpenTask), task, holds),
+    listOf(
+      "Constraints and Blockers",
+      -1,
+      0.06,
+      ledger.refusals.toReversed(),
+      (refusal) => ({
+        at: refusal.at,
+        text: describeRefusal(refusal, input),
+      }),
+      holds,
+    ),
     listOf("Editing Files", -1, 0.1, gitLines(input), said),
     listOf("Failed Attempts", 1, 0.08, failures.filter(isOpen).reverse(), failure, lesson),
     { items: commands.checks, share: 0.06 },

@@ -11,8 +11,10 @@ import { type Conclusion, plain, subjectOf } from "./conclusions.ts";
 import { factLists } from "./facts.ts";
 import { focusOn } from "./focus.ts";
 import type { BriefingInput } from "./input.ts";
+import { gainOf } from "./novelty.ts";
 import { type Item, Page } from "./page.ts";
 import { type ChosenRecord, ifShort, markLegend, TERSE_BELOW } from "./record.ts";
+import { NOTE, STILL_HOLDS } from "./worth.ts";
 
 const HOME_SECTION: Record<ReturnType<typeof subjectOf>, Section> = {
   failure: "Failed Attempts",
@@ -81,7 +83,7 @@ function noteItems(input: BriefingInput): Item[] {
     // A constraint binds however old it is.
     const age = ((notes?.round ?? 0) - note.round) * (note.section === "Constraints and Blockers" ? 0.3 : 1);
     return {
-      item: { section: note.section, text, order: index - 1e6 },
+      item: { section: note.section, text, order: index - 1e6, gain: gainOf(NOTE, text.length) },
       rank: age - (note.id || stale ? 0 : 1) - 100 * focused(terms(note.text)),
     };
   });
@@ -153,7 +155,10 @@ export function renderState(
 
   const copies = new Map<Item, Item>();
   const userItems = (items: Item[]): Item[] =>
-    items.map((item) => moved(item, item.answers ? "Session Decisions" : "Constraints and Blockers", "User: ", copies));
+    items.map((item) => {
+      const copy = moved(item, item.answers ? "Session Decisions" : "Constraints and Blockers", "User: ", copies);
+      return Object.assign(copy, { gain: gainOf(STILL_HOLDS, item.text.length) });
+    });
   const lists = factLists(input);
   const notes = noteItems(input);
   const [pins, words] = [userItems(record.pinsLeft), userItems(record.wordsLeft)];

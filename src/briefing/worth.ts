@@ -1,7 +1,10 @@
 import type { At, Failure, Ledger, Run } from "../ledger/ledger.ts";
 
-/** What computed facts are worth, on the scale of the agent's passages, with which they compete for the last room. */
+/** What facts and notes are worth, on the scale of the agent's passages, with which they compete for the last room. */
 
+export const NOTE = 0.3;
+/** A rule, a refusal, an open task or a running job. */
+export const STILL_HOLDS = 0.15;
 const COMMAND = 0.12;
 const OPEN_FAILURE = 0.25;
 /** Its cause may come back, as a linter's rule does. */

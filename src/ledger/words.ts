@@ -1,4 +1,4 @@
-import { passages } from "../text/passages.ts";
+import { type Passage, passages } from "../text/passages.ts";
 import { shorten, shortenMiddle } from "../text/shorten.ts";
 import type { Of } from "../transcript/event.ts";
 import { HANDOFF_SKILL } from "../transcript/handoff.ts";
@@ -22,10 +22,9 @@ const pieceWorth = ({ lasting, passing }: Piece): number => lasting + passing;
 
 function piecesOf(text: string, said: Circumstances): { pieces: Piece[]; pieceCount: number } {
   const all = passages(shortenMiddle(text, MAX_PROMPT_CHARS), PIECE_CHARS);
-  const weighed = all.map((passage, index): Piece => {
-    const atEdge = index === 0 || index === all.length - 1;
-    const needs = passage.needs === undefined ? {} : { needs: passage.needs };
-    return { index, text: passage.text, ...needs, ...weigh(passage, atEdge, said) };
+  const weighed = weigh(all, said).map((worth, index): Piece => {
+    const { text: piece, needs } = all[index] as Passage;
+    return { index, text: piece, ...(needs !== undefined && { needs }), ...worth };
   });
   const best = keepBest(weighed, MAX_PIECES, pieceWorth, () => 1);
   const needed = new Set(best.flatMap(({ index, needs }) => [index, needs]));

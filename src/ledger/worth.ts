@@ -24,10 +24,13 @@ const REVERSAL_WORD = 0.5;
 
 /** Beyond this a message is mostly a paste or a document, and only its ends are surely addressed to the agent. */
 const LONG_MESSAGE = 1000;
+const PASTE_LINES = 8;
 const MACHINE_START = /^(?:[>$❯#[{<(=+|@/]|-{2,}|\d{2,4}[-/:]\d|at \S+ \(|[\w./-]+:\d+|\w+: *$)/;
 
 /** Plain speech at the end of a line. */
 const TYPED_END = /(?<= )\p{L}(?:[\p{L}\p{M}\d ,;'’/、。]|\.(?!\S)){24,}$/u;
+
+type Worth = Pick<Piece, "lasting" | "passing">;
 
 export interface Circumstances {
   via: Channel;
@@ -51,8 +54,27 @@ export const statements = (text: string): string[] =>
 const afterthought = ({ text, form }: Passage): string =>
   form === "code" ? "" : (TYPED_END.exec(text.slice(-300))?.[0] ?? "");
 
-export function weigh(passage: Passage, atEdge: boolean, said: Circumstances): Pick<Piece, "lasting" | "passing"> {
-  const pasted = isPasted(passage) && (said.length > passage.text.length + 2 || heft(passage.text) > 200);
+/** Between the first and the last line of a paste, a line that reads like speech is pasted too. */
+function pastedLines(passages: readonly Passage[], length: number): boolean[] {
+  const alone = passages.map(
+    (passage) => isPasted(passage) && (length > passage.text.length + 2 || heft(passage.text) > 200),
+  );
+  const [first, last] = [alone.indexOf(true), alone.lastIndexOf(true)];
+  const isOnePaste = last - first >= PASTE_LINES && 2 * alone.filter(Boolean).length > last - first;
+  return alone.map(
+    (pasted, index) =>
+      pasted || (isOnePaste && index > first && index < last && !FOR_GOOD.test(passages[index]?.text ?? "")),
+  );
+}
+
+export function weigh(passages: readonly Passage[], said: Circumstances): Worth[] {
+  const pasted = pastedLines(passages, said.length);
+  return passages.map((passage, index) =>
+    worthOf(passage, pasted[index] === true, index === 0 || index === passages.length - 1, said),
+  );
+}
+
+function worthOf(passage: Passage, pasted: boolean, atEdge: boolean, said: Circumstances): Worth {
   const text = (pasted && atEdge && afterthought(passage)) || passage.text;
   const standing =
     CHANNEL_WORTH[said.via] + (said.afterInterruption ? AFTER_INTERRUPTION : 0) + (said.opening ? OPENING : 0);

@@ -6,6 +6,7 @@ import type { Event, Place } from "../transcript/event.ts";
 import { lineMark } from "../transcript/marks.ts";
 import type { Progress, Source } from "../transcript/progress.ts";
 import type { Sink } from "../transcript/source.ts";
+import { isReply } from "./credit/quotations.ts";
 import { answered, type Said } from "./credit/said.ts";
 import { type Content, entryOf, RANKS } from "./digest-entries.ts";
 import type { Gathered } from "./gathered.ts";
@@ -105,7 +106,7 @@ export function collectDigest(settings: Settings, known?: Scope, earlier?: Gathe
   // What is out of scope was not left out for space.
   const dropped = { head: earlier?.head.dropped ?? 0, tail: parts.tail.length > 0 ? (earlier?.tail.dropped ?? 0) : 0 };
   const [firsts, lasts] = [byFile(earlier?.firsts), byFile(earlier?.lasts)];
-  let [turn, unthinned, lastMessage] = [earlier?.turn ?? 0, 0, ""];
+  let [turn, unthinned, lastMessage] = [earlier?.turn ?? 0, 0, earlier?.lastMessage ?? ""];
 
   const recent = (): Entry[] => parts.tail.filter((entry) => entry.turn > turn - tailTurns);
   const thin = (part: Part, entries: Entry[], bytes: number): void => {
@@ -117,9 +118,13 @@ export function collectDigest(settings: Settings, known?: Scope, earlier?: Gathe
     thin("tail", recent(), cap);
     unthinned = 0;
   };
-  // What a user's words answered is bulky, and the ledger has it for those that still matter.
+  // What the user's words answered is bulky, and matters only where they say little by themselves.
   const stored = (part: Part): Gathered[Part] => ({
-    entries: parts[part].map((entry) => ({ ...entry, text: entry.text(), about: entry.about && "" })),
+    entries: parts[part].map((entry) => ({
+      ...entry,
+      text: entry.text(),
+      about: entry.about && (isReply(comparable(entry.text())) ? entry.about : ""),
+    })),
     dropped: dropped[part],
   });
 
@@ -147,6 +152,7 @@ export function collectDigest(settings: Settings, known?: Scope, earlier?: Gathe
         head: stored("head"),
         tail: stored("tail"),
         turn,
+        lastMessage: answered(lastMessage),
         firsts: [...firsts.values()],
         lasts: [...lasts.values()],
       };

@@ -18,11 +18,12 @@ const Part = v.object({
   dropped: v.number(),
 });
 
-/** All that a digest's collector holds, for another to go on from. It is at most twice the digest's cap. */
+/** All that a digest's collector holds, for another to go on from. Its text is at most twice the digest's cap. */
 export const Gathered = v.object({
   head: Part,
   tail: Part,
   turn: v.number(),
+  lastMessage: v.string(),
   /** By file, the first and the last line that gave an entry. */
   firsts: v.array(Place),
   lasts: v.array(Place),

@@ -17,14 +17,14 @@ export const RULE = cue(
 
 /** Narrower than RULE: words that are seldom said of one request alone. */
 export const FOR_GOOD = cue(
-  `never|ever|always|from now on|going forward|in (?:the )?future|next time|not allowed|off[- ]limits|
+  `never|ever|always|from now on|going forward|in (?:the )?future|next time|whenever|(?:each|every) time|not allowed|off[- ]limits|
    nunca|siempre|jamais|toujours|niemals|nie|immer|sempre|asla`,
   `禁止|必ず|絶対|常に|今後|以降|毎回|一律|以后|务必|항상|반드시|금지|절대|никогда|всегда`,
 );
 
 /** A request that is a question only out of politeness. */
 export const POLITE =
-  /^(?:(?:and|also|oh|btw),? )?(?:(?:could|would|can|will) you|(?:do|would) you mind|mind (?:not )?\w+ing|kannst du|könntest du|podrías|puedes|peux-tu|pourrais-tu)\b|(?:いただけ|もらえ|くれ)(?:ますか|ませんか|る[？?]|ない[？?])|주(?:실래요|시겠어요|실 수)|^(?:能不能|可不可以|麻烦)/i;
+  /^¿?(?:(?:and|also|oh|btw),? )?(?:(?:could|would|can|will) you|(?:do|would) you mind|mind (?:not )?\w+ing|kannst du|könntest du|podrías|puedes|peux-tu|pourrais-tu)\b|(?:いただけ|もらえ|くれ)(?:ますか|ませんか|る[？?]|ない[？?])|주(?:실래요|시겠어요|실 수)|^(?:能不能|可不可以|麻烦)/i;
 
 /** Opens a reply that takes note of something, and may say it back. */
 export const ACKNOWLEDGES =

@@ -1,6 +1,7 @@
 import { collectDigest } from "../notes/digest.ts";
 import { type HistoryWriter, historyReaches, openHistory } from "../store/history.ts";
 import type { Thread } from "../store/home.ts";
+import { dropBacklog } from "./backlog.ts";
 import type { Collected } from "./digest.ts";
 import { type Reading, readCheckpoint, readThread, writeCheckpoint } from "./read.ts";
 
@@ -15,10 +16,12 @@ export function advance(
   if (checkpoint && !from) thread.log("the history does not match its checkpoint, and is written again");
   let history: HistoryWriter | undefined;
   let collected: Collected | undefined;
+  let startedOver = false;
   const reading = readThread(thread, {
     from,
     until,
     alongside(resumed) {
+      startedOver = !resumed;
       history = openHistory(thread.folder, resumed && from ? from.history.bytes : 0);
       if (!wantsDigest) return [history.sink];
       collected = { collector: collectDigest(thread.settings), after: resumed && from ? [...from.ledger.latest] : [] };
@@ -28,6 +31,9 @@ export function advance(
   return {
     reading,
     ...(collected && { collected }),
-    save: () => history && writeCheckpoint(thread, reading, history.finish()),
+    save() {
+      if (startedOver) dropBacklog(thread);
+      if (history) writeCheckpoint(thread, reading, history.finish());
+    },
   };
 }

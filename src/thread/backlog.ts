@@ -2,8 +2,11 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { canGoOn, collectDigest, type DigestCollector, type Scope } from "../notes/digest.ts";
 import { Gathered } from "../notes/gathered.ts";
+import { nameOf } from "../notes/notes.ts";
 import { SETTING_NAMES } from "../settings.ts";
+import { removeFile } from "../store/files.ts";
 import type { Thread } from "../store/home.ts";
+import { readNotes } from "../store/notes.ts";
 import { writeStored } from "../store/stored.ts";
 import { Progress } from "../transcript/progress.ts";
 import { derivation, readDerived } from "./derivation.ts";
@@ -29,13 +32,13 @@ const readBacklog = (thread: Thread): Backlog | undefined =>
 function collect(
   thread: Thread,
   backlog: Backlog | undefined,
-  { sources }: Progress,
+  until: number,
   scope?: Scope,
 ): { collector: DigestCollector; progress: Progress } {
   let collector = collectDigest(thread.settings, scope);
   const progress = walk(thread, {
     from: backlog?.progress,
-    until: sources[0].bytes,
+    until,
     begin(resumed) {
       collector = collectDigest(thread.settings, scope, resumed ? backlog?.gathered : undefined);
       return collector.sink;
@@ -47,14 +50,30 @@ function collect(
 /** Collects the thread from its start, as far as it has been read. */
 export function collectWhole(thread: Thread, read: Progress, scope: Scope): DigestCollector {
   const backlog = readBacklog(thread);
-  return collect(thread, backlog && canGoOn(backlog.gathered, scope) ? backlog : undefined, read, scope).collector;
+  const from = backlog && canGoOn(backlog.gathered, scope) ? backlog : undefined;
+  return collect(thread, from, read.sources[0].bytes, scope).collector;
 }
 
-/** Brings the backlog up to what has been read, if it lies far behind. The caller holds the thread's lock. */
+/** For when the thread no longer begins as it did. */
+export function dropBacklog(thread: Thread): void {
+  removeFile(pathOf(thread));
+}
+
+/** It ends where the notes do, since it is of use only while they cover all of it or none. */
+function endOf(thread: Thread, read: Progress): number | undefined {
+  const [own] = read.sources;
+  const notes = readNotes(thread, read);
+  if (!notes?.covers[0]) return own.bytes;
+  return notes.covers[0].name === nameOf(own) ? notes.origin.bytes : undefined;
+}
+
+/** Brings the backlog up to date, if it lies far behind. The caller holds the thread's lock. */
 export function keepBacklog(thread: Thread, read: Progress): void {
-  const backlog = readBacklog(thread);
-  if (!isFarBeyond(read, backlog?.progress)) return;
-  const { collector, progress } = collect(thread, backlog, read);
+  const [backlog, end] = [readBacklog(thread), endOf(thread, read)];
+  if (end === undefined) return;
+  const [own, ...linked] = read.sources;
+  if (!isFarBeyond([{ ...own, bytes: end }, ...linked], backlog?.progress.sources)) return;
+  const { collector, progress } = collect(thread, backlog, end);
   writeStored(pathOf(thread), {
     derivation: keyOf(thread),
     gathered: collector.gathered(),

@@ -25,6 +25,7 @@ import { takeNotes } from "./take-notes.ts";
 /** A backup is nearly always done by the time the state is. A huge first one goes on without holding the briefing up. */
 const BACKUP_GRACE_MS = 250;
 const LOCK_MARGIN_SECONDS = 120;
+const { PRIORITY_BELOW_NORMAL } = constants.priority;
 
 export interface WorkOptions {
   /** Nothing is written beside the transcript, and nothing that a live session's hooks would deliver. */
@@ -99,8 +100,8 @@ async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: Wor
   }
   await Promise.race([backup, pause(BACKUP_GRACE_MS, undefined, { ref: false })]);
   finishJob(thread.folder);
-  // Nobody waits for the rest, and the hooks that deliver the briefing are about to run.
-  if (!byHand) setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+  // The hooks that deliver the briefing are about to run, and do not wait for the rest.
+  if (!byHand) await attempt("give way", () => setPriority(Math.max(getPriority(), PRIORITY_BELOW_NORMAL)));
   if (backendsOf(thread).length > 0) await attempt("store the backlog", () => keepBacklog(thread, reading.progress));
   return { reading, summary: summary ?? summarize(input, reading), attempts, backup: await backup, failures };
 }

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, readFileSync, rmSync, writeSync } from "node:fs";
+import { closeSync, existsSync, openSync, readFileSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openSandbox, scriptedBackend } from "../support/notes.mjs";
@@ -47,6 +47,42 @@ describe.each(HOSTS)("on %s", (host) => {
     const { record } = await sandbox.compact(session);
     expect([record, ...backend.inputs()].map((text) => text.includes(EARLY))).toEqual([true, true]);
     expect(backend.inputs()[0]).toContain("Answer 92");
+  });
+
+  test("reading ahead leaves the backlog where the notes end, so it still serves", async () => {
+    const { sandbox, session, backend, resume } = longThread(host, { COMPACT_PLUS_INCREMENTAL_REFRESH: "2" });
+    await sandbox.compact(session);
+    await sandbox.settled();
+    grow(session, 91, 180);
+    await resume();
+    tamper(session);
+    grow(session, 181, 181);
+    await sandbox.compact(session);
+    expect(backend.inputs()[1]).toContain("Answer 181");
+    expect(backend.inputs()[1]).not.toContain("REREAD!");
+  });
+
+  test("a yes in the backlog still bears out a note on what it answered", async () => {
+    const sandbox = openSandbox();
+    const note = 'The user approved dropping the legacy_orders table: "yes"';
+    scriptedBackend(sandbox, { decisions: note });
+    const session = sandbox.transcript(host);
+    session.turn("Look.", `I would drop the legacy_orders table. ${"Nothing reads it. ".repeat(30)}Shall I proceed?`);
+    session.turn("yes");
+    for (let turn = 0; turn < 40; turn++) session.turn(`Report ${turn}`, "It failed because of this. ".repeat(400));
+    grow(session, 1, 90);
+    await sandbox.start(session, "resume");
+    await sandbox.settled();
+    expect((await sandbox.compact(session)).state).toContain(note);
+  });
+
+  test("words that are taken out of the transcript leave the backlog too", async () => {
+    const { sandbox, session, stored, resume } = longThread(host);
+    await resume();
+    writeFileSync(session.path, readFileSync(session.path, "utf8").replaceAll(EARLY, "gone"));
+    await sandbox.compact(session);
+    await sandbox.settled();
+    expect(readFileSync(stored("backlog.json"), "utf8")).not.toContain(EARLY);
   });
 
   test("the warning has a long thread read ahead", async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { scriptedBackend } from "../support/notes.mjs";
 import { HOSTS, Sandbox } from "../support/sandbox.mjs";
 
 const SMALL = { COMPACT_PLUS_BRIEFING_CHARS: "6000" };
@@ -203,6 +204,30 @@ describe.each(HOSTS)("on %s", (host) => {
     const { state } = await sandbox.compact(transcript);
     expect(state).toContain("Ran `seedctl load --tenant demo --reset`");
     expect(state.split("gofmt").length).toBeLessThan(10);
+  });
+
+  test("notes past their share still come before a long list of commands", async () => {
+    const { sandbox, transcript } = session(host);
+    const notes = Array.from(
+      { length: 30 },
+      (_, index) => `Lock${index} ${THINGS.map((thing) => thing + index).join(" ")} holds`,
+    );
+    scriptedBackend(sandbox, { constraints: notes });
+    transcript.user("Go.");
+    for (let index = 0; index < 150; index++) transcript.shell(`tool${index} --mode fast${index} --into out${index}`);
+    const { state } = await sandbox.compact(transcript.agent("Done.").endTurn());
+    expect(notes.filter((note) => !state.includes(note))).toEqual([]);
+    expect(state.length).toBeGreaterThan(9500);
+  });
+
+  test("prose inside a pasted log is not taken for a rule, and an announcement is no conclusion", async () => {
+    const { sandbox, transcript } = session(host, SMALL);
+    const log = (from) => Array.from({ length: 6 }, (_, index) => `12:0${index}:0${from} [w${index}] 0x${from}f`);
+    routineWork(transcript, 2);
+    transcript.user(["look at this", ...log(1), "Keep the lease only until it expires", ...log(2), "why?"].join("\n"));
+    transcript.agent("Let me run the whole integration suite against the staging cluster nodes.").endTurn();
+    routineWork(transcript, 150, 2);
+    expect((await sandbox.compact(transcript)).text).not.toMatch(/Keep the lease|Let me run/);
   });
 
   test("what was open long ago is not listed among the blockers", async () => {

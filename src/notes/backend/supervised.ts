@@ -30,7 +30,11 @@ function startSupervisor(): Supervisor {
 
 /** Has the first supervisor start up while `work` gets its job ready, and ends it if no job comes. */
 export async function withSpareSupervisor<T>(work: () => Promise<T>): Promise<T> {
-  spare = startSupervisor();
+  try {
+    spare = startSupervisor();
+  } catch {
+    // The job will try again, and report why it cannot.
+  }
   try {
     return await work();
   } finally {

@@ -1,5 +1,6 @@
 import { contentText, type Fields, fields, flatten, list, string, tagged } from "../../text/json.ts";
 import type { Context, OpenCall } from "./state.ts";
+import { endTeam, startTeammate } from "./teams.ts";
 import { endJob, jobStatus } from "./words.ts";
 
 const PLAN_FILE = /[\\/]\.claude[\\/]plans[\\/][^\\/]+\.md$/;
@@ -23,6 +24,10 @@ function readWorker(context: Context, { call, detail }: OpenCall, result: Fields
     case "Task":
     case "Agent":
     case "Workflow": {
+      if (result.status === "teammate_spawned" && string(result.name)) {
+        startTeammate(context, string(result.name), detail);
+        break;
+      }
       const id =
         string(result.agentId) || string(result.taskId) || /agentId: (\w+)/.exec(output)?.[1] || `L${call.line}`;
       const status = result.status ?? (output.startsWith("Async agent launched") ? "running" : "completed");
@@ -30,6 +35,9 @@ function readWorker(context: Context, { call, detail }: OpenCall, result: Fields
       if (status === "completed") emit({ kind: "report", from: id, text: contentText(result.content) || output });
       break;
     }
+    case "TeamDelete":
+      if (result.success === true && result.team_name) endTeam(context);
+      break;
     case "Monitor":
       worker(string(result.taskId), "shell", call.subject, "running");
       break;

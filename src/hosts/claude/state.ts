@@ -16,6 +16,8 @@ export const State = v.object({
   calls: v.optional(v.array(OpenCall), () => []),
   /** Commands that run in the background, by job id. */
   jobs: v.optional(v.array(v.object({ id: v.string(), call: CallSchema })), () => []),
+  /** The names of the teammates that have not been shut down. */
+  teammates: v.optional(v.array(v.object({ id: v.string() })), () => []),
   /** Messages typed mid-turn that the agent has not been given yet. */
   queue: v.optional(v.array(v.object({ id: v.string(), text: v.string(), line: v.number() })), () => []),
   /** Mid-turn messages already read from the queue, which an attachment may repeat. */

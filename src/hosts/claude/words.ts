@@ -3,6 +3,7 @@ import type { WorkerStatus } from "../../transcript/event.ts";
 import { remember, settle, twinKey } from "../calls.ts";
 import { APP_WRAPPERS, withoutWrappers } from "../wrappers.ts";
 import type { Context } from "./state.ts";
+import { readTeamNotices } from "./teams.ts";
 
 /** Text that Claude Code writes in the user's role. */
 const HOST_TEXT =
@@ -102,9 +103,10 @@ export function readUserText(
   } else if (text.startsWith("<bash-stdout>")) emit({ kind: "report", from: "user-shell", text });
   else if (origin !== "human" && HOST_TEXT.test(text)) return;
   else if (state.subagent) emit({ kind: "assignment", text });
-  else if (origin ? origin !== "human" : OTHER_SENDER.test(text))
+  else if (origin ? origin !== "human" : OTHER_SENDER.test(text)) {
+    readTeamNotices(context, text);
     emit({ kind: "report", from: origin || "agent", text });
-  else emit({ kind: "user", via, text, ...(textLine ? { textLine } : {}) });
+  } else emit({ kind: "user", via, text, ...(textLine ? { textLine } : {}) });
 }
 
 /** Older versions leave a message that was typed mid-turn only in the queue's records. */

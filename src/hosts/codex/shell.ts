@@ -110,6 +110,7 @@ export function finishCommand(context: Context, call: Call, output: ShellOutput)
 export function readPoll(context: Context, poll: Call, output: ShellOutput): void {
   const gone = output.exit !== undefined || /Unknown process id/.test(output.text.slice(0, 100));
   const started = gone ? endSession(context, poll.subject, output.exit) : undefined;
+  if (started && output.exit !== undefined) remember(context.state.told, { id: poll.subject });
   const outcome = started ? outcomeOf(output) : "unknown";
   context.emit({ kind: "result", call: started ?? poll, outcome, exit: output.exit, rawOutput: output.text });
   const alive = context.state.sessions.find(({ id }) => id === output.session);
@@ -138,6 +139,8 @@ export function readExecution(context: Context, item: Fields): void {
   const subject = commandLine(item.command);
   const exit = number(item.exit_code);
   const started = endSession(context, string(item.process_id), exit);
+  const wasTold = (id: unknown): boolean => !!id && !!settle(context.state.told, string(id));
+  if (!started && (wasTold(item.call_id ?? item.id) || wasTold(item.process_id))) return;
   let call = started ?? takeCommand(context, subject);
   if (!call) {
     call = {

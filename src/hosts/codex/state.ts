@@ -35,6 +35,8 @@ export const State = v.object({
   recordsEnds: v.optional(v.boolean(), false),
   /** Commands and scripts that outlived their call, by session or cell. */
   sessions: v.optional(v.array(v.object({ id: v.string(), call: CallSchema })), () => []),
+  /** The calls and sessions whose exit code an output gave first. The event of their end may still follow. */
+  told: v.optional(v.array(v.object({ id: v.string() })), () => []),
   cells: v.optional(v.array(OpenCall), () => []),
 });
 

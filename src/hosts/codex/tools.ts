@@ -125,7 +125,11 @@ function readShellOutput(context: Context, open: OpenCall, rawOutput: string): v
       { ...open, reported: false, call: describeCall("apply_patch", {}, call.subject, call.line) },
       rawOutput,
     );
-  else if (!reported) finishCommand(context, inFolder(call, folder, context.state.cwd), parseShellOutput(rawOutput));
+  else if (!reported) {
+    const output = parseShellOutput(rawOutput);
+    if (output.exit !== undefined) remember(context.state.told, { id: open.id });
+    finishCommand(context, inFolder(call, folder, context.state.cwd), output);
+  }
 }
 
 function readScriptOutput(context: Context, open: OpenCall, rawOutput: string): void {

@@ -1,3 +1,4 @@
+import { SET_ASIDE } from "../ledger/failures.ts";
 import type { Failure, Ledger, Refusal, Worker } from "../ledger/ledger.ts";
 import { NO_BRANCH } from "../ledger/shell/names.ts";
 import type { Section } from "../notes/sections.ts";
@@ -18,6 +19,7 @@ export interface FactList {
 }
 
 const SHOWN_DIRTY_FILES = 8;
+const SHOWN_SUSPECTS = 3;
 const WORKER_STATUS = {
   running: "RUNNING (no end recorded)",
   finished: "finished",
@@ -45,10 +47,22 @@ function listOf<T>(
 const code = (text: string): string => `\`${inline(text)}\``;
 const times = (amount: number): string => (amount > 1 ? ` (${amount} times)` : "");
 
-function describeFailure(
-  { what, cause, exit, times: repeats, minor, rerun }: Failure,
-  { sources }: BriefingInput,
-): string {
+const describeFolder = (folder: string | undefined): string => (folder ? ` (in ${inline(folder, 120)})` : "");
+
+function describeAttempt({ what, folder, several, suspects }: Failure): string {
+  if (!several) return code(what) + describeFolder(folder);
+  // Any of them may be to blame, and some may never have run.
+  const [entry = "", shared] = /^cd (.*?) && /.exec(suspects[0]?.command ?? "") ?? [];
+  const together = suspects.every(({ command }) => command.startsWith(entry));
+  const shown = suspects
+    .slice(0, SHOWN_SUSPECTS)
+    .map(({ command }) => `\`${inline(command.slice(together ? entry.length : 0), 90)}\``);
+  const more = suspects.length > SHOWN_SUSPECTS ? ", …" : "";
+  return `A line with ${shown.join(", ")}${more}${describeFolder(together ? shared : undefined)}${what.endsWith(SET_ASIDE) ? " (changes set aside)" : ""}`;
+}
+
+function describeFailure(failure: Failure, { sources }: BriefingInput): string {
+  const { cause, exit, times: repeats, minor, rerun } = failure;
   const outcomes = {
     passed: "resolved: a rerun passed",
     unseen: "a rerun showed no error, but hid its exit status",
@@ -59,11 +73,11 @@ function describeFailure(
   // A slip is mended by another command, which cannot be told from the rest.
   const unsettled = minor ? "" : "; no passing rerun seen";
   const since = rerun ? `; ${outcomes[rerun.status]} ${lineMark(rerun.at, sources)}` : unsettled;
-  return `${code(what)} failed${exit ? ` with exit ${exit}` : ""}${times(repeats)}${cause ? `, output ${quoteOutput(cause, 140)}` : ""}${since}`;
+  return `${describeAttempt(failure)} failed${exit ? ` with exit ${exit}` : ""}${times(repeats)}${cause ? `, output ${quoteOutput(cause, 140)}` : ""}${since}`;
 }
 
-function describeRefusal({ text, ran }: Refusal, { sources }: BriefingInput): string {
-  return `The user refused \`${inline(text, 100)}\`${ran ? `; such a call ran later ${lineMark(ran, sources)}` : ""}`;
+function describeRefusal({ text, folder, ran }: Refusal, { sources }: BriefingInput): string {
+  return `The user refused \`${inline(text, 100)}\`${describeFolder(folder)}${ran ? `; such a call ran later ${lineMark(ran, sources)}` : ""}`;
 }
 
 function describeWorker({ id, type, label, status, report }: Worker, withReport: boolean): string {

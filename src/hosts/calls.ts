@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { type Call, TOOL_KINDS } from "../transcript/event.ts";
+import { type Call, entering, TOOL_KINDS } from "../transcript/event.ts";
 
 /** A call that never gets a result, as after a crash, is forgotten once this many follow it. */
 const MAX_OPEN_CALLS = 100;
@@ -8,6 +8,7 @@ export const CallSchema: v.GenericSchema<Call> = v.object({
   tool: v.picklist(TOOL_KINDS),
   name: v.string(),
   subject: v.string(),
+  folder: v.optional(v.string()),
   line: v.number(),
 });
 
@@ -38,15 +39,14 @@ export function unrun(call: Call): Call {
   return call.tool === "shell" ? { ...call, tool: "other" } : call;
 }
 
+/** A line that begins by going to an absolute path does the same from any folder. */
+const SETS_OWN_FOLDER = /^(?:cd|Set-Location) ["']?(?:\/|[A-Za-z]:[\\/])/;
+
 /** A command that the host ran outside the project's folder, as it could be typed there. */
-export function inFolder(call: Call, folder: string, project: string): Call {
-  if (
-    !folder ||
-    !project ||
-    folder.replaceAll("\\", "/") === project.replaceAll("\\", "/") ||
-    call.subject.startsWith("cd /")
-  )
-    return call;
-  const path = folder.startsWith(`${project}/`) ? folder.slice(project.length + 1) : folder;
-  return { ...call, subject: `cd ${path.includes(" ") ? `"${path}"` : path} && ${call.subject}` };
+export function inFolder(call: Call, given: string, project: string): Call {
+  if (!given || !project || given === project || SETS_OWN_FOLDER.test(call.subject)) return call;
+  const [path, root] = [given.replaceAll("\\", "/"), project.replaceAll("\\", "/")];
+  if (path === root) return call;
+  const folder = path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path;
+  return { ...call, folder, subject: entering(folder) + call.subject };
 }

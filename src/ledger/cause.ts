@@ -12,17 +12,20 @@ const CAUSES = [
   /^\S+:\d+(?::\d+)?: .*\b(?:want|got|expected|unexpected|undefined|cannot|failed|mismatch)\b/i,
   /^\S+:\d+: [^(]*\b(?:should|must|missing|error|not|no|requires|invalid)\b|^\S+_test\.go:\d+: [\w .()]+ = /i,
   /^(?!\S+_test\.go)\S+:\d+: \S/,
-  /^(?:--- FAIL:|FAILED|not ok|\(fail\)|[●✗✖×]) +\S|^[1-9]\d* issues:/,
+  /^(?:--- FAIL:|FAILED|not ok|\(fail\)|[●✗✖×]) +\S|^[1-9]\d* issues:|^\[warn\] Code style issues/,
   /^\S+:\d+: \S/,
   /^(?!(?:hint|note|help|usage|info|remote)\b)[a-z(/][\w./()-]*(?::\d+)?: .*\b(?:not|no|cannot|denied|invalid|unknown|error)\b/i,
   ERROR_LINE,
+  /^could not /i,
 ];
 /** These say only that something failed. They serve when nothing says more. */
 const SUMMARY =
   /^(?:npm (?:ERR!|error) (?:code|errno|path|command|Lifecycle|A complete log|workspace|location)|make.{0,9}: \*\*\*|error: (?:test failed|could not compile|aborting|script ".*" exited|failed to push some)|error Command failed|raise |throw |FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])$)|ELIFECYCLE|ERROR task failed/;
 const NOT_A_CAUSE = new RegExp(
   [
-    /^(?:Exit code \d+|exit status \d+|Traceback .*|Script (?:failed|error:)|FAIL|Error|\W*)$|\b0 (?:errors?|fail)|\bwarning:/,
+    /^(?:Exit code:? \d+|exit status \d+|Traceback .*|Script (?:failed|error:)|FAIL|Error|\W*)$|\b0 (?:errors?|fail)|\bwarning:/,
+    // A count of nothing.
+    /^\W*(?:\w+ )?(?:failed|failures|errors): +0\W*$/,
     // A runner's progress, and the host's own remarks.
     /^(?:[✓✔]|ok\s|\(pass\)|--- PASS|=== (?:RUN|PAUSE|CONT|NAME)|\?\s|Error Trace:|Finished in |\$ |Shell cwd was reset)/,
     // A label that the line echoed.

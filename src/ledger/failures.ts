@@ -1,18 +1,44 @@
-import type { Failure, Ledger } from "./ledger.ts";
+import type { At, Failure, Ledger } from "./ledger.ts";
 import { append, take } from "./lists.ts";
 
 const MAX_FAILURES = 60;
 export const MAX_WHAT_CHARS = 160;
+/** Ends the `what` of a run without the agent's changes. */
+export const SET_ASIDE = " # changes set aside";
+
+/** In events: room to read a help text or two before trying again. */
+const RETRY_WITHIN = 16;
+
+export const followsSoon = (failure: Failure, at: At): boolean => at.seq - failure.at.seq <= RETRY_WITHIN;
+
+/** The count starts again after a run that went well. Long lines that differ may be cut to the same `what`. */
+const goesOn = (earlier: Failure, { suspects }: Pick<Failure, "suspects">): boolean =>
+  (earlier.rerun?.status ?? "untold") === "untold" &&
+  earlier.suspects.every(({ command }, index) => command === suspects[index]?.command);
 
 /** `since` is the line of the call. A long command may tell of one failure in several results. */
 export function recordFailure(ledger: Ledger, failure: Omit<Failure, "times">, since: number): void {
-  const earlier = take(ledger.failures, (other) => other.what === failure.what);
+  const earlier = take(ledger.failures, (other) => other.what === failure.what && other.folder === failure.folder);
   const sameRun = earlier?.at.file === failure.at.file && earlier.at.line > since;
   const cause = (sameRun && earlier.cause) || failure.cause;
-  const times = (earlier?.times ?? 0) + (sameRun ? 0 : 1);
-  const { at, what, exit, minor, suspects, brokenPart, tests } = failure;
+  const times = sameRun ? earlier.times : earlier && goesOn(earlier, failure) ? earlier.times + 1 : 1;
+  const { at, what, folder, several, exit, minor, suspects, brokenPart, compile, tests } = failure;
   // Every step is compared with every failure, which is much faster when all have one shape.
-  const entry = { at, what, cause, exit, times, minor, suspects, brokenPart, tests, rerun: undefined };
+  const entry = {
+    at,
+    what,
+    folder,
+    several,
+    cause,
+    exit,
+    times,
+    minor,
+    suspects,
+    brokenPart,
+    compile,
+    tests,
+    rerun: undefined,
+  };
   append(ledger.failures, entry, MAX_FAILURES, (other) => other.minor || !!other.rerun);
   ledger.turn.failed = !minor;
 }

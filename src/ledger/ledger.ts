@@ -66,6 +66,10 @@ export type RerunStatus = v.InferOutput<typeof RerunStatus>;
 const Failure = v.object({
   at: At,
   what: v.string(),
+  /** Where the host ran it, if `what` does not say. */
+  folder: v.optional(v.string()),
+  /** `what` only lists the suspects, and is no line that was typed. */
+  several: v.optional(v.boolean()),
   cause: v.string(),
   exit: v.optional(v.number()),
   times: v.number(),
@@ -75,6 +79,8 @@ const Failure = v.object({
   suspects: v.array(v.object({ command: v.string(), kin: v.string(), since: v.optional(RerunStatus) })),
   /** The lone suspect, cut down to the packages that did not compile. */
   brokenPart: v.optional(v.string()),
+  /** A command that only compiles what the lone suspect could not. */
+  compile: v.optional(v.string()),
   /** The tests that its output named as failed. */
   tests: v.optional(v.array(v.string())),
   rerun: v.optional(v.object({ at: At, status: RerunStatus })),
@@ -83,6 +89,7 @@ export type Failure = v.InferOutput<typeof Failure>;
 
 const Refusal = v.object({
   ...Quote.entries,
+  folder: v.optional(v.string()),
   /** Those of its commands that have not run since. */
   withheld: v.array(v.string()),
   ran: v.optional(At),

@@ -1,6 +1,7 @@
-import type { At, Ledger } from "./ledger.ts";
+import type { At, Ledger, Refusal } from "./ledger.ts";
 import { append, take } from "./lists.ts";
 import { commandOf } from "./shell/places.ts";
+import { takesMessage } from "./shell/programs.ts";
 import type { Step } from "./shell/steps.ts";
 
 const MAX_REFUSALS = 30;
@@ -15,12 +16,18 @@ const targetOf = ({ redirects }: Step): string => redirects.replace(/ (?:\d?>&\d
 export const refusableOf = (ledger: Ledger, step: Step): string => commandOf(ledger, step) + targetOf(step);
 
 /** `steps` are those of a command line. Of these, the ones that act or write are what was refused, if any do. */
-export function recordRefusal(ledger: Ledger, text: string, steps: readonly Step[], at: At): void {
+export function recordRefusal(
+  ledger: Ledger,
+  { at, text, folder }: Omit<Refusal, "withheld">,
+  steps: readonly Step[],
+): void {
   const acting = steps.filter((step) => step.kind !== "inspection" || targetOf(step) || MAY_WRITE.test(step.program));
-  const commands = (acting.length > 0 ? acting : steps).map((step) => refusableOf(ledger, step));
+  const refused = acting.length > 0 ? acting : steps;
+  const commands = refused.map((step) => refusableOf(ledger, step));
   // A script on standard input is another script each time, so nothing lifts its refusal.
-  const withheld = commands.some((command) => command.includes("<<")) ? [] : steps.length > 0 ? commands : [text];
-  append(ledger.refusals, { at, text, withheld: withheld.length > MAX_WITHHELD ? [] : withheld }, MAX_REFUSALS);
+  const scripted = refused.some(({ program }, index) => commands[index]?.includes("<<") && !takesMessage(program));
+  const withheld = scripted ? [] : steps.length > 0 ? commands : [text];
+  append(ledger.refusals, { at, text, folder, withheld: withheld.length > MAX_WITHHELD ? [] : withheld }, MAX_REFUSALS);
   ledger.turn.interrupted = true;
 }
 

@@ -1,6 +1,7 @@
 import { oneLine, shorten } from "../text/shorten.ts";
+import { typedOf } from "../transcript/event.ts";
 import { causeOf } from "./cause.ts";
-import { MAX_WHAT_CHARS, recordFailure } from "./failures.ts";
+import { followsSoon, MAX_WHAT_CHARS, recordFailure } from "./failures.ts";
 import type { At, Ledger } from "./ledger.ts";
 import { take } from "./lists.ts";
 import { liftRefusals, recordRefusal } from "./refusals.ts";
@@ -15,14 +16,19 @@ const MINOR_TOOL =
   /^(?:Grep|Glob|LS|ToolSearch|Task(?:Stop|Output|Get|Update)|Kill\w+|BashOutput|exec|view_image|tool)$/;
 /** Their arguments name parts of a page as it was then, so a call that is tried again never reads the same. */
 const DRIVES_BROWSER = /browser|chrome|playwright|puppeteer/i;
+/** Nor does a call that the host turned away for its form. */
+const MALFORMED = /^InputValidationError/;
 
 export function foldResult(ledger: Ledger, result: Result, at: At): void {
   const { call, outcome } = result;
-  const what = (): string => shorten(oneLine(`${call.name} ${call.subject.slice(0, 400)}`), MAX_WHAT_CHARS);
+  const what = (subject = call.subject): string =>
+    shorten(oneLine(`${call.name} ${subject.slice(0, 400)}`), MAX_WHAT_CHARS);
   // Commands too, since a host may report a refused one as a call that never ran.
   if (outcome === "ok" && ledger.refusals.some(({ withheld }) => withheld[0]?.startsWith(call.name)))
     liftRefusals(ledger, what(), at);
-  if (outcome === "refused") recordRefusal(ledger, what(), call.tool === "shell" ? parseSteps(call.subject) : [], at);
+  if (outcome === "refused" && call.tool === "shell")
+    recordRefusal(ledger, { at, text: what(typedOf(call)), folder: call.folder }, parseSteps(call.subject));
+  else if (outcome === "refused") recordRefusal(ledger, { at, text: what() }, []);
   else if (call.tool === "shell") foldShell(ledger, result, at);
   else if (outcome === "failed") {
     const cause = causeOf(result.rawOutput);
@@ -35,7 +41,10 @@ export function foldResult(ledger: Ledger, result: Result, at: At): void {
     // A tool that was called again and worked leaves nothing to learn.
     const retried = what();
     take(ledger.failures, (failure) => failure.what === retried);
-    for (const failure of DRIVES_BROWSER.test(call.name) ? ledger.failures : [])
-      if (failure.what.split(" ", 1)[0] === call.name) failure.rerun ??= { at, status: "similar" };
+    for (const failure of ledger.failures) {
+      if (failure.rerun || failure.what.split(" ", 1)[0] !== call.name) continue;
+      if (DRIVES_BROWSER.test(call.name) || (MALFORMED.test(failure.cause) && followsSoon(failure, at)))
+        failure.rerun = { at, status: "similar" };
+    }
   }
 }

@@ -2,11 +2,14 @@ import { missedFolder } from "./shell/blame.ts";
 
 /** A slip is a call that was put wrongly. It says nothing of the project, and the next call usually mends it. */
 
+/** The wrong folder or package. */
+const WRONG_PLACES = [
+  /stat \S+ directory not found|pattern \S+ (?:directory prefix|lstat)|go: (?:go\.mod file not found|cannot find main module)|FAIL\s+\.\/\.\.\. \[setup failed\]|no Go files in /,
+  /could not find `Cargo\.toml`|file or directory not found:|No test files found|not a git repository|pathspec '.*' did not match|npm \S+ enoent (?:.*package\.json|This is related)|\S+: can't open file|sed: can't read/,
+];
 /** Tried on the start of each line. A missing program or a denied call is a lesson, and is not here. */
 const SLIPS = [
-  // The wrong folder or package.
-  /stat \S+ directory not found|pattern \S+ (?:directory prefix|lstat)|go: (?:go\.mod file not found|cannot find main module)|FAIL\s+\.\/\.\.\. \[setup failed\]/,
-  /could not find `Cargo\.toml`|file or directory not found:|No test files found|not a git repository|pathspec '.*' did not match|npm \S+ enoent .*package\.json|\S+: can't open file/,
+  ...WRONG_PLACES,
   // An option or a subcommand that the program does not have.
   /(?:\S+: )?(?:error: )?(?:unknown|unrecognized|no such|illegal) (?:shorthand )?(?:flag|option|switch|(?:sub)?command|argument)|unexpected argument '|flag provided but not defined|git: '\S+' is not a git command|\^ Unknown argument/,
   // The shell's or jq's own syntax.
@@ -14,10 +17,10 @@ const SLIPS = [
   // What the host turned away for its form, and a tmux target that has gone.
   /InputValidationError|Blocked: (?:standalone )?sleep|can't find (?:session|window|pane)/,
 ];
-const SLIP = new RegExp(
-  `^(?:<tool_use_error>|error: |fatal: )? *(?:${SLIPS.map(({ source }) => source).join("|")})`,
-  "im",
-);
+const opening = (patterns: readonly RegExp[]): RegExp =>
+  new RegExp(`^(?:<tool_use_error>|error: |fatal: )? *(?:${patterns.map(({ source }) => source).join("|")})`, "im");
+const SLIP = opening(SLIPS);
+const WRONG_PLACE = opening(WRONG_PLACES);
 /** A program turns its arguments down at once. What comes later is the output of its work, or of its tests. */
 const OPENING_CHARS = 600;
 const RAN_TESTS = /^(?:=== RUN|\s*--- FAIL|FAILED |not ok )/m;
@@ -27,7 +30,13 @@ const INLINE_SCRIPT = /\b(?:python[\d.]*|node|ruby) (?:-[ce] |-? ?<<)/;
 const SCRIPT_BUG = /^(?:Key|Index|Type|Attribute|Name|Reference|Syntax|Indentation)Error\b/;
 const OTHER_FILE = /File "(?!<)|^ +at .*(?:\(| )(?:file:\/\/)?\/(?!.*\[(?:eval|stdin))/m;
 
+const opensWith = (slip: RegExp, output: string): boolean =>
+  slip.test(output.slice(0, OPENING_CHARS)) && !RAN_TESTS.test(output);
+
+/** A check that did not find the code says nothing of it. */
+export const isMisplaced = (output: string): boolean => opensWith(WRONG_PLACE, output);
+
 export function isSlip(line: string, output: string, cause: string): boolean {
   if (SCRIPT_BUG.test(cause) && INLINE_SCRIPT.test(line) && !OTHER_FILE.test(output)) return true;
-  return missedFolder(output) || (SLIP.test(output.slice(0, OPENING_CHARS)) && !RAN_TESTS.test(output));
+  return missedFolder(output) || opensWith(SLIP, output);
 }

@@ -17,8 +17,16 @@ export interface Call {
   name: string;
   /** The command, the path or whatever else says what the call was about. */
   subject: string;
+  /** Where the host ran a command, if the reader put a `cd` to there before what was typed. */
+  folder?: string | undefined;
   line: number;
 }
+
+export const entering = (folder: string): string => `cd ${folder.includes(" ") ? `"${folder}"` : folder} && `;
+
+/** A call's subject as the agent gave it. */
+export const typedOf = ({ subject, folder }: Call): string =>
+  folder ? subject.slice(entering(folder).length) : subject;
 
 /** `unknown` is a call that ended, or went into the background, without saying how it fared. */
 export type Outcome = "ok" | "failed" | "refused" | "unknown";

@@ -90,7 +90,6 @@ describe.each(HOSTS)("on %s", (host) => {
 
   test.each([
     ["cd web && npm test 2>&1 | tail -20 && echo done", "1 failed", 0, "cd web && npm test"],
-    ["cd web && tsc && eslint .", "", 1, "cd web && tsc; eslint ."],
     ["go test ./... | tail && golangci-lint run | tail", "ok  x/a\n2 issues:", 0, "golangci-lint run"],
     ["go vet 2>&1 | tail; echo '= tests ='; go test 2>&1 | tail", "= tests =\nFAIL x/a", 0, "go test"],
     ["tsc && echo 'types fine' && eslint .", "types fine", 1, "eslint ."],

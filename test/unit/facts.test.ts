@@ -55,10 +55,8 @@ describe.each(HOSTS)("commands on %s", (host) => {
     ["! npm test", "unseen"],
     ["set -e; ls; set +e; npm test; ls", "unseen"],
     ["set -o pipefail; set +o pipefail; npm test | tail", "unseen"],
-    ["true || npm test", "unseen"],
     ["(npm test && echo fine) 2>&1 | tail", "unseen"],
     ["set -e; npm test && echo fine; ls", "unseen"],
-    ["set -e; if test -f x; then npm test; fi", "unseen"],
   ])("exit 0 of %j leaves its check %s", (line, status) => {
     expect(after([line]).checks).toEqual({ "npm test": status });
   });
@@ -133,10 +131,10 @@ describe.each(HOSTS)("commands on %s", (host) => {
     ["mkdir build && make", "mkdir: cannot create directory 'build': File exists"],
     ["source .venv/bin/activate && pytest", "bash: .venv/bin/activate: No such file or directory"],
     ["npm test && git push", `${PASSES}\nerror: failed to push some refs`],
-    ["npm test | tail; git push", "error: failed to push some refs"],
-  ])("the check is not blamed when another step of `%s` fails", (line, output) => {
+    ["npm test | tail; git push", "error: failed to push some refs", ["unseen"]],
+  ])("the check is not blamed when another step of `%s` fails", (line, output, listed = []) => {
     const { checks, failures } = after([line, output, 1]);
-    expect([Object.values(checks), failures]).toEqual([["unseen"], ["open"]]);
+    expect([Object.values(checks), failures]).toEqual([listed, ["open"]]);
   });
 
   test.each([

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { ERROR_LINE } from "../../text/cues.ts";
-import { answersWith } from "./programs.ts";
+import { answersWith, isCmdlet } from "./programs.ts";
 import type { Step } from "./steps.ts";
 import { showsFailedTest, type Verdict, verdictOf } from "./verdict.ts";
 
@@ -16,7 +16,7 @@ export interface Blame {
 const CD_FAILED = /\bcd:.*no such file/i;
 /** How the steps that prepare for a check complain. The check then never ran. */
 const PREPARATION_FAILED =
-  /^(?:mkdir|ls|cat|touch): |^fatal: pathspec|(?:activate|\.env|source:.*): No such file|source:\d*:? no such file/im;
+  /^(?:mkdir|ls|cat|touch|sed): |^fatal: pathspec|(?:activate|\.env|source:.*): No such file|source:\d*:? no such file/im;
 const RUNS_TESTS = /test|spec|jest|mocha|phpunit/;
 /** How golangci-lint and ESLint sum up, and any sign that tests failed as well. */
 const LINT_REPORT = /[1-9]\d* issues:|✖ [1-9]\d* problems?/;
@@ -24,6 +24,7 @@ const TEST_TROUBLE = /FAIL|\d+ (?:tests? )?fail/;
 /** A label such as `echo "build done"`. A bare word or a rule might stand in any output. */
 const ECHOES_LABEL = /^echo (["']?)((?=.*[A-Za-z])[^"'$`\\]{6,})\1$/;
 const BUILDS_GO_TREE = /\bgo (?:build|vet) (?:-\S+ )*\.\/\.\.\.$/;
+const DOES_NOT_COMPILE = /^vet: \S+\.go:\d|\.go:\d+:\d+: (?:undefined: |no required module)/m;
 const GO_ERROR = /^[\w./-]+\.go(?=:\d+:\d+: )/gm;
 
 export const missedFolder = (output: string): boolean => CD_FAILED.test(output.slice(0, 500));
@@ -77,7 +78,17 @@ export function blameHidden(
 }
 
 /** For a line that failed. */
-export function blame(allDeciding: Step[], hidden: Step[], verdict: Verdict, output: string): Blame {
+export function blame(
+  steps: readonly Step[],
+  allDeciding: Step[],
+  hidden: Step[],
+  verdict: Verdict,
+  output: string,
+): Blame {
+  if (allDeciding.length > 0 && allDeciding.every(({ program }) => isCmdlet(program))) {
+    const suspects = steps.filter(({ kind }) => kind === "action" || (kind === "check" && verdict !== "passed"));
+    return { suspects, certain: suspects.length === 1 && !suspects[0]?.conditional };
+  }
   const deciding = pastLabels(allDeciding, output);
   const checks = deciding.filter(({ kind }) => kind === "check");
   const unprepared = !verdict && deciding[0]?.kind === "inspection" && PREPARATION_FAILED.test(output.slice(0, 500));
@@ -89,6 +100,13 @@ export function blame(allDeciding: Step[], hidden: Step[], verdict: Verdict, out
   const acting = deciding.filter(({ kind }) => kind === "action" || (kind === "check" && verdict !== "passed"));
   if (acting.length === 0 && deciding !== allDeciding) return { suspects: deciding, certain: false };
   return { suspects: acting, certain: acting.length === 1 };
+}
+
+/** When `go vet` stops at code that does not compile, any test of the same packages shows that mended. */
+export function compileOf(command: string, output: string): string | undefined {
+  return command.includes("go vet") && DOES_NOT_COMPILE.test(output)
+    ? command.replace("go vet", "go test -c")
+    : undefined;
 }
 
 /** Go names every package that does not compile, and agents go on to test just those. */

@@ -1,4 +1,6 @@
+import { takesMessage } from "./programs.ts";
 import { pathsOf, type Scope, scopeOf } from "./scope.ts";
+import { familyOf, parseSteps } from "./steps.ts";
 
 /** By "tool goal", the goals that must have worked on the way to it. */
 const INCLUDED_GOALS = new Map([
@@ -81,6 +83,22 @@ function repeatsAction(passed: string, failed: string, now: Scope, then: Scope):
   const bare = failed.endsWith("git push") && SETS_UPSTREAM.test(passed);
   const target = ({ goals, picks }: Scope): string => JSON.stringify([goals, ...picks]);
   return same(now.settings, then.settings) && (bare || target(now) === target(then));
+}
+
+/**
+ * Whether an action that passed soon after another failed was a second try at the same thing: it names all that the
+ * first did. After a slip, the folder or the options were what was wrong, so only the words before those must agree.
+ */
+export function triesAgain(passed: string, failed: string, slipped: boolean): boolean {
+  const [now, then] = [scopeOf(passed), scopeOf(failed)];
+  if (!now || !then || now.isCheck || then.isCheck || !within(now.skips, then.skips)) return false;
+  const [second = "", first = ""] = [passed, failed].map((command) => parseSteps(command).at(-1)?.program);
+  if (takesMessage(first)) return slipped && takesMessage(second);
+  if (first.includes("<<")) return false;
+  const [lead = ""] = first.split(" -", 1);
+  if (slipped && lead !== familyOf(first) && `${second} -`.startsWith(`${lead} -`)) return true;
+  const samePlace = slipped || (now.folder === then.folder && same(now.settings, then.settings));
+  return samePlace && then.goals.length > 1 && within(then.goals, now.goals);
 }
 
 /** Whether a command that passed did all that another had failed to do. A part says nothing for the whole. */

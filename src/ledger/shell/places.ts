@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { entering } from "../../transcript/event.ts";
 import type { At, Ledger } from "../ledger.ts";
 import type { Step } from "./steps.ts";
 
@@ -17,24 +18,40 @@ const UNTIDY = /^\.|\/(?:[./]|$)/;
 const normalized = (path: string): string =>
   UNTIDY.test(path) ? posix.normalize(`${path}/`).slice(0, -1) || "/" : path;
 
+const ON_DRIVE = /^[A-Za-z]:[\\/]/;
+/** Windows has several spellings of one folder: `C:\a`, `c:/a` and Git Bash's `/c/a`. */
+const onWindows = (path: string): string =>
+  path.replaceAll("\\", "/").replace(/^(?:\/([a-z])|([a-z]):)(?=\/|$)/i, (_all, a, b) => `${(a ?? b).toUpperCase()}:`);
+
 /** A step's folder as seen from the project's, which is ".". */
-export function folderOf({ session }: Ledger, { folder }: Step): string {
-  if (!folder) return ".";
-  if (folder === session.cwd) return ".";
-  const inProject = session.cwd && `${folder}/`.startsWith(`${session.cwd}/`);
-  const path = normalized(inProject ? `.${folder.slice(session.cwd.length)}` : folder);
-  return path.startsWith("~/") && session.cwd.endsWith(path.slice(1)) ? "." : path;
+export function folderOf({ session }: Ledger, step: Step): string {
+  if (!step.folder || step.folder === session.cwd) return ".";
+  const windows = ON_DRIVE.test(session.cwd);
+  const cwd = windows ? onWindows(session.cwd) : session.cwd;
+  const folder = windows ? onWindows(step.folder) : step.folder;
+  const inProject = cwd && `${folder}/`.startsWith(`${cwd}/`);
+  const path = normalized(inProject ? `.${folder.slice(cwd.length)}` : folder);
+  return path.startsWith("~/") && cwd.endsWith(path.slice(1)) ? "." : path;
 }
 
 /** A step as it could be run again from the project's folder. `npm test` is another command in another folder. */
 export function commandOf(ledger: Ledger, step: Step): string {
   const path = folderOf(ledger, step);
   const text = step.kind === "check" ? step.exported + step.text : step.text;
-  const placed = path === "." ? text : `cd ${path.includes(" ") ? `"${path}"` : path} && ${text}`;
+  const placed = path === "." ? text : entering(path) + text;
   return placed.slice(0, MAX_COMMAND_CHARS);
 }
 
 export const isInScratch = (command: string): boolean => IN_SCRATCH.test(command);
+
+/** Whether a line went to another revision before a step, and left it again after. */
+function isVisiting(steps: readonly Step[], index: number): boolean {
+  const lastRevision = (some: readonly Step[]): string | undefined =>
+    some.findLast(({ program }) => CHECKS_OUT.test(program))?.program.replace(/^git \w+ (?:-\S+ )*/, "");
+  const during = lastRevision(steps.slice(0, index));
+  const after = during && lastRevision(steps.slice(index));
+  return !!after && (after !== during || after === "-");
+}
 
 /**
  * Follows `git stash` through a line, and returns the checks that ran without the agent's changes: while they were
@@ -44,14 +61,12 @@ export function trackBaseline(ledger: Ledger, steps: readonly Step[], at: At): S
   // A stash that is never taken up again was a way to discard. The work goes on with the next edit or request.
   const wentOn = Math.max(ledger.files.at(-1)?.at.seq ?? 0, ledger.request?.at.seq ?? 0);
   if (ledger.stashed && ledger.stashed.seq < wentOn) ledger.stashed = undefined;
-  const checksOut = ({ program }: Step): boolean => CHECKS_OUT.test(program);
   const baseline: Step[] = [];
   for (const [index, step] of steps.entries()) {
     if (step.kind === "action" && STASHES.test(step.program)) ledger.stashed = at;
     else if (ledger.stashed && UNSTASHES.test(step.program)) ledger.stashed = undefined;
     if (step.kind !== "check") continue;
-    const visiting = steps.slice(0, index).some(checksOut) && steps.slice(index).some(checksOut);
-    if (ledger.stashed || visiting) baseline.push(step);
+    if (ledger.stashed || isVisiting(steps, index)) baseline.push(step);
   }
   return baseline;
 }

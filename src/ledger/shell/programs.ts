@@ -11,14 +11,14 @@ const GIT_OPTIONS = /^git(?: -[Cc] (?:"[^"]*"|\S+)| --no-pager)+/;
 const CHECKS = [
   /^(?:npm|pnpm|yarn|bun|deno|mise|just|task|rake|composer|nx|turbo|lerna|hatch)\b(?: -\S+(?: [^-\s]+)??| workspace \S+)*(?: run| task)? (?!ci\b)[\w:.-]*(?:test|build|lint|check|fmt|format|verify|tsc|jest|e2e|spec|\bci\b)|^(?:npm run|just|task|mise run) ci\b|^nx (?:run-many|affected) .*\b(?:test|build|lint)\b/,
   /^(?:go|cargo|dotnet|swift|mix|zig|dart|flutter|bazel|stack|cabal|sbt|lein|rails|ng|terraform) (?:\+\S+ |-C \S+ )?(?:test|build|vet|check|clippy|nextest|compile|analyze|validate|fmt.* --check)\b/,
-  /^(?:\S*\/)?(?:pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|pre-commit run|vitest|jest|mocha|playwright test|(?:vue-)?tsc|eslint|biome|(?:next|vite) build|rspec|rubocop|phpunit|pest|phpstan|psalm|phpcs|gotestsum|msbuild|golangci-lint|staticcheck|shellcheck|make|ninja|ctest|cmake|mvnw?(?:\.cmd)?|gradlew?(?:\.bat)?|xcodebuild|bats)(?: |$)/,
+  /^(?:\S*\/)?(?:pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|pre-commit run|vitest|jest|mocha|playwright test|(?:vue-)?tsc|(?:es|text|style|yaml|action|ox)lint|markdownlint(?:-cli2?)?|biome|(?:next|vite) build|rspec|rubocop|phpunit|pest|phpstan|psalm|phpcs|gotestsum|msbuild|golangci-lint|staticcheck|shellcheck|make|ninja|ctest|cmake|mvnw?(?:\.cmd)?|gradlew?(?:\.bat)?|xcodebuild|bats)(?: |$)/,
   /^(?:node|tsx) (?:\S+ )*--test\b|^docker(?:[ -]compose| buildx)? build\b|^(?:black|prettier) .*--check\b|^\S+ (?:manage\.py|artisan) test\b/,
   /^(?:(?:ba)?sh |node |python[\d.]* )?(?:[\w./-]*[/_-])?(?:tests?|build|lint|check)(?:[_-]\w+)*\.(?:sh|py|[cm]?js)\b/,
 ];
 
 /** Shell plumbing counts too: none of it is worth repeating from a briefing. */
 const INSPECTION =
-  /^(?:(?:cd|pushd|popd|ls|cat|head|tail|sed|awk|grep|egrep|fgrep|rg|ag|find|fd|wc|sort|uniq|cut|tr|echo|printf|pwd|which|type|file|stat|du|df|tree|nl|diff|cmp|comm|jq|tee|xargs|sleep|wait|true|false|:|exit|test|\[+|set|unset|local|export|source|\.|read|date|ps|pgrep|lsof|basename|dirname|realpath|readlink|mkdir|touch|for|done|fi|esac|case|command|less|column|break|continue|xxd|od|Get-\w+|Select-\w+|findstr)(?: |$)|$|\}|[^\s(]*\)|\w+(?:=| ?\(\))|git (?:status|diff|log|show|show-ref|branch|grep|blame|ls-\w+|rev-\w+|cat-file|check-ignore|remote|fetch|add|merge-base|for-each-ref|reflog|stash list|worktree list|config --get)\b|gh \w+ (?:view|list|diff|checks|status)\b)/;
+  /^(?:(?:cd|pushd|popd|ls|cat|head|tail|sed|awk|grep|egrep|fgrep|rg|ag|find|fd|wc|sort|uniq|cut|tr|echo|printf|pwd|which|type|file|stat|du|df|tree|nl|diff|cmp|comm|jq|tee|xargs|sleep|wait|true|false|:|exit|test|\[+|set|unset|local|export|source|\.|read|date|ps|pgrep|lsof|basename|dirname|realpath|readlink|mkdir|touch|for|done|fi|esac|case|command|less|column|break|continue|xxd|od|Get-\w+|Select-\w+|Set-Location|Write-(?:Host|Output)|Out-(?:Null|String)|findstr)(?: |$)|$|\$env:|Remove-Item Env:|"[^"]* [^"/\\]*\$[^"/\\]*"$|\}|[^\s(]*\)|\w+(?:=| ?\(\))|git (?:status|diff|log|show|show-ref|branch|grep|blame|ls-\w+|rev-\w+|cat-file|check-ignore|remote|fetch|add|merge-base|for-each-ref|reflog|stash list|worktree list|config --get)\b|gh \w+ (?:view|list|diff|checks|status)\b)/;
 
 const ASKS_FOR_HELP = / --(?:help|version)\b|^\S+ (?:help|version)\b/;
 
@@ -33,8 +33,13 @@ const ANSWERS = new Map([
   [141, /^head\b/],
 ]);
 
+/** What these are given in a here-document is a message, and not a script. */
+const TAKES_MESSAGE = /^(?:git commit|(?:gh|glab) \w+ create)(?: |$)/;
+
 /** Steps that only set the scene for others. */
-const SETTING = /^(?:cd|echo|export|set|source|sleep|true|\.)(?: |$)|^\w+=/;
+const SETTING = /^(?:cd|Set-Location|echo|export|set|source|sleep|true|\.)(?: |$)|^\w+=|^\$env:/;
+/** PowerShell's own commands have no exit code. A line that ends in them returns that of the last program before. */
+const CMDLET = /^[A-Z][a-z]+-[A-Z]\w+(?: |$)/;
 
 /** A command from its program on. */
 export function programOf(command: string): string {
@@ -50,5 +55,9 @@ export function kindOf(program: string): StepKind {
 }
 
 export const answersWith = (program: string, exit: number): boolean => ANSWERS.get(exit)?.test(program) ?? false;
+
+export const isCmdlet = (program: string): boolean => CMDLET.test(program);
+
+export const takesMessage = (program: string): boolean => TAKES_MESSAGE.test(program);
 
 export const setsScene = (program: string): boolean => SETTING.test(program);

@@ -1,5 +1,7 @@
+import { followsSoon } from "../failures.ts";
 import { type At, type Failure, type Ledger, RERUN_STATUSES, type RerunStatus, type Run } from "../ledger.ts";
-import { isBuild, standsFor } from "./coverage.ts";
+import { take } from "../lists.ts";
+import { isBuild, standsFor, triesAgain } from "./coverage.ts";
 import { runsNamedTests } from "./named-tests.ts";
 import { commandOf } from "./places.ts";
 import { toolOf } from "./scope.ts";
@@ -51,6 +53,15 @@ function looksAgain({ files }: Ledger, failure: Failure, { step, output }: Rerun
   return !edited && COMPLAINT.test(output.slice(-2000));
 }
 
+/** Whether a rerun speaks for a suspect that reads otherwise. */
+function isAlike(failure: Failure, suspect: string, command: () => string, { step, status, at }: Rerun): boolean {
+  const { minor, brokenPart, compile } = failure;
+  const mayRetry = step.kind === "action" && status === "passed" && followsSoon(failure, at);
+  if (mayRetry && triesAgain(command(), suspect, minor)) return true;
+  // Slips are many and are listed last, so they are not compared with all that follows.
+  return !minor && (standsFor(command(), brokenPart ?? suspect) || (!!compile && standsFor(command(), compile)));
+}
+
 /** Tells earlier failures of a step that ran again. */
 export function recordRerun(ledger: Ledger, rerun: Rerun): void {
   const { step, status, output, at } = rerun;
@@ -71,12 +82,12 @@ export function recordRerun(ledger: Ledger, rerun: Rerun): void {
       if (suspect.kin !== kin || rank(suspect.since) >= best) continue;
       // A script on standard input is another script each time.
       const same = suspect.command === command() && !command().includes("<<");
-      // Slips are many and are listed last, so only the same command settles one.
-      if (!same && (failure.minor || rank(suspect.since) >= bestAlike)) continue;
-      if (!same && !standsFor(command(), failure.brokenPart ?? suspect.command)) continue;
+      if (!same && (rank(suspect.since) >= bestAlike || !isAlike(failure, suspect.command, command, rerun))) continue;
       if (status === "untold" && looksAgain(ledger, failure, rerun)) continue;
       suspect.since = same ? status : alike;
       improve(failure, statusOf(failure), at);
+      if (cleanCheck && failure.compile && standsFor(command(), failure.compile))
+        take(ledger.runs, (run) => run.command === suspect.command && run.status === "failed");
     }
     const mayBeNamed = cleanCheck && failure.tests && !failure.minor && rank(failure.rerun?.status) < rank("named");
     if (mayBeNamed && runsNamedTests(command(), output, failure)) improve(failure, "named", at);

@@ -1,23 +1,24 @@
-import { oneLine, shorten } from "../../text/shorten.ts";
 import type { Of } from "../../transcript/event.ts";
-import { causeOf } from "../cause.ts";
-import { MAX_WHAT_CHARS, recordFailure } from "../failures.ts";
-import type { At, Failure, Ledger } from "../ledger.ts";
+import { recordFailure } from "../failures.ts";
+import type { At, Ledger } from "../ledger.ts";
 import { liftRefusals, refusableOf } from "../refusals.ts";
-import { isSlip } from "../slips.ts";
-import { type Blame, blame, blameHidden, brokenPartOf, isAnswer, missedFolder } from "./blame.ts";
-import { failedTests } from "./named-tests.ts";
+import { isMisplaced } from "../slips.ts";
+import { type Blame, blame, blameHidden, isAnswer, missedFolder } from "./blame.ts";
+import { failureOf } from "./failure.ts";
 import { foldArtifact, foldBranch } from "./names.ts";
 import { foldPanes } from "./panes.ts";
-import { commandOf, isInScratch, MAX_COMMAND_CHARS, trackBaseline } from "./places.ts";
+import { MAX_COMMAND_CHARS, trackBaseline } from "./places.ts";
 import { setsScene } from "./programs.ts";
-import { type Rerun, recordRerun, suspectOf } from "./reruns.ts";
-import { recordRun } from "./runs.ts";
+import { type Rerun, recordRerun } from "./reruns.ts";
+import { doubtRun, recordRun } from "./runs.ts";
 import { echoedExit, familyOf, parseSteps, type Step } from "./steps.ts";
-import { isSilent, printsOtherLog, showsReceipt, verdictOf, wouldShowFailure } from "./verdict.ts";
+import { checkedNothing, isSilent, printsOtherLog, showsReceipt, verdictOf, wouldShowFailure } from "./verdict.ts";
 import { foldWrites } from "./writes.ts";
 
 export type Result = Of<"result">;
+
+/** Under `set -e` or after an `exit`, a line that failed may have stopped anywhere. */
+const ENDS_EARLY = /^(?:set -|exit\b)/;
 
 /** What a result says of the steps of its line. */
 interface Reading {
@@ -40,7 +41,7 @@ function readResult({ outcome, exit, rawOutput }: Result, steps: readonly Step[]
     confessed.length > 0
       ? { suspects: confessed, certain: true }
       : failed
-        ? blame(deciding, hidden, verdict, rawOutput)
+        ? blame(steps, deciding, hidden, verdict, rawOutput)
         : blameHidden(steps, hidden, verdict, rawOutput);
   return {
     failed,
@@ -70,47 +71,15 @@ function lapseAbandoned({ workers }: Ledger, checks: readonly Step[], since: num
   }
 }
 
-/** As one line, which enters a folder only once. */
-function joined(commands: readonly string[]): string {
-  const entry = (command = ""): string => /^cd .*? && /.exec(command)?.[0] ?? "";
-  const short = commands.map((command, index) =>
-    entry(command) === entry(commands[index - 1]) ? command.slice(entry(command).length) : command,
+/** Whether the line is sure to have come to a step: all that it depends on passed, or hardly ever fails. */
+function wasReached({ failed, passed }: Reading, steps: readonly Step[], index: number): boolean {
+  if (steps[index]?.conditional) return false;
+  const before = steps.slice(0, index);
+  if (failed && before.some(({ program }) => ENDS_EARLY.test(program))) return false;
+  const list = before.slice(before.findLastIndex(({ next }) => next !== "&&" && next !== "|") + 1);
+  return list.every(
+    (step) => step.next === "|" || passed(step) || (failed ? setsScene(step.program) : step.kind === "inspection"),
   );
-  return short.join("; ");
-}
-
-function failureOf(
-  ledger: Ledger,
-  { call, rawOutput }: Result,
-  steps: readonly Step[],
-  blamed: Blame,
-  baseline: readonly Step[],
-): Omit<Failure, "at" | "times"> {
-  const line = call.subject.slice(0, MAX_COMMAND_CHARS);
-  // The end of a pipeline, such as `head`, does not stand for the line. A lone command does.
-  const lone = steps.filter(({ program }) => !setsScene(program));
-  const suspects = blamed.suspects.length === 0 && lone.length === 1 ? lone : blamed.suspects;
-  const commands = [...new Set(suspects.map((step) => commandOf(ledger, step)))];
-  const typed = oneLine(line).replace(`cd ${ledger.session.cwd} && `, "");
-  // Filters and labels around a check are noise, and a long line would be cut before the action that failed.
-  const tells = ({ kind, text }: Step): boolean =>
-    kind === "check" || (kind === "action" && typed.length > MAX_WHAT_CHARS && !text.includes("<<"));
-  const bySuspects = !blamed.unreached && suspects.length > 0 && suspects.every(tells);
-  const cause = causeOf(rawOutput);
-  const looked = (suspects.length > 0 ? suspects : steps).every(({ kind }) => kind === "inspection");
-  const onBaseline = suspects.length > 0 && suspects.every((step) => baseline.includes(step));
-  const onCopy = commands.length > 0 && commands.every(isInScratch);
-  const brokenPart = commands.length === 1 ? brokenPartOf(commands[0] as string, rawOutput) : undefined;
-  return {
-    what:
-      shorten(bySuspects ? oneLine(joined(commands)) : typed, MAX_WHAT_CHARS) +
-      (onBaseline ? " # changes set aside" : ""),
-    cause,
-    minor: onBaseline || onCopy || looked || isSlip(line, rawOutput, cause),
-    suspects: (commands.length > 0 ? commands : [line]).map(suspectOf),
-    tests: failedTests(rawOutput),
-    brokenPart,
-  };
 }
 
 export function foldShell(ledger: Ledger, result: Result, at: At): void {
@@ -122,24 +91,31 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
   const baseline = trackBaseline(ledger, steps, at);
   // Most commands only look around, and that can settle nothing but a slip.
   const openSlip = ledger.failures.some(({ minor, rerun }) => minor && !rerun);
+  const misplaced = !!blamed && isMisplaced(rawOutput);
 
   steps.forEach((step, index) => {
     // Past a `cd` that failed, a step did not run where it was meant to, if at all.
     if (baseline.includes(step) || (step.folder && missedFolder(rawOutput))) return;
     const { kind, program, conditional } = step;
+    if (kind === "check" && checkedNothing(step, rawOutput)) return;
     const suspected = blamed?.suspects.includes(step) ?? false;
     const guilty = suspected && blamed?.certain;
     const ran = !failed && !conditional;
+    const reached = kind !== "inspection" && wasReached(reading, steps, index);
     const maySettle = kind !== "inspection" || (openSlip && !setsScene(program));
-    const status = maySettle && rerunStatus(reading, step, ran && !suspected);
+    const status = maySettle && rerunStatus(reading, step, ran && reached && !suspected);
     if (status) recordRerun(ledger, { step, status, output: rawOutput, at });
     if (outcome === "ok" && ran && (passed(step) || !blamed)) foldWrites(ledger, step, rawOutput, at);
     if (ledger.refusals.length > 0 && (ran || guilty)) liftRefusals(ledger, refusableOf(ledger, step), at);
     if (kind === "inspection") return;
     foldPanes(ledger, step, suspected, at);
     foldArtifact(ledger, step, rawOutput, at);
-    if (kind === "check" || guilty || (ran && steps[index - 1]?.next !== "|"))
+    if (misplaced && !passed(step)) return;
+    // A step whose exit status a failed line may have returned did not hide it.
+    const unseen = failed ? kind === "check" && reached && !suspected && !step.decides : reached || status === "unseen";
+    if (guilty || ((passed(step) || unseen) && (kind === "check" || steps[index - 1]?.next !== "|")))
       recordRun(ledger, step, passed(step) ? "passed" : guilty ? "failed" : "unseen", at, call.line);
+    else if (suspected && kind === "check" && !blamed?.unreached) doubtRun(ledger, step);
   });
   foldBranch(ledger, steps, rawOutput);
   if (exit !== undefined) lapseAbandoned(ledger, checks, call.line);

@@ -16,6 +16,12 @@ const outline = (command: string): string =>
     quoted.includes("<<") || (quoted.length > MAX_QUOTED_CHARS && quoted.includes(" ")) ? '"…"' : quoted,
   );
 
+/** A check that may have failed just now is no longer known to pass. */
+export function doubtRun(ledger: Ledger, step: Step): void {
+  const command = commandOf(ledger, step);
+  take(ledger.runs, (run) => run.command === command && run.status !== "failed");
+}
+
 /** `since` is the line of the call. A long command may tell of one run in several results. */
 export function recordRun(ledger: Ledger, step: Step, status: RunStatus, at: At, since: number): void {
   const text = step.kind === "check" ? step.text : outline(step.text);

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { pipelineFrom, type Step } from "./steps.ts";
+import { parseSteps, pipelineFrom, type Step } from "./steps.ts";
 
 /** What an output says of a check. `error` is one that any program might have printed. */
 export type Verdict = "failed" | "passed" | "error" | undefined;
@@ -33,7 +33,7 @@ const FAILED_WITHIN =
 /** A test that passes may log these too. */
 const ERROR_REPORT = /^(?:error:|Traceback \(|npm (?:ERR!|error)|.*: command not found$|.{0,80}: No module named )/m;
 const PASSED_CHECK = opening([
-  /ok\s|OK\b|PASS\b|test result: ok|(?:#|ℹ) fail 0|0 fail$|Passed! |Test Run Successful|100% tests passed/,
+  /ok\s|OK\b|PASS\b|test result: ok|(?:#|ℹ) fail 0|0 fail$|Passed! |Test Run Successful|100% tests passed|\[SUCCESS\] /,
   /(?:\[\w+\] )?BUILD SUCCESS|Build succeeded|\*\* \w+ SUCCEEDED|Finished .* target\(s\)|✓ (?:built in|Compiled successfully)/,
   /All checks passed|Success: no issues|\[OK\] No errors|0 issues\.|\d+ files? inspected, no offenses/,
 ]);
@@ -48,10 +48,15 @@ const RECEIPTS: [program: RegExp, receipt: RegExp][] = [
 ];
 
 /** Filters that let a failing run's verdict through. */
-const KEEPS_VERDICT = /^(?:tail|tee|cat|(?:e?grep|rg) (?:-\w*v(?!.*(?:fail|error))|(?!-\w*[vcq]).*(?:fail|error)))/i;
+const KEEPS_VERDICT =
+  /^(?:tail|tee|cat|Select-Object -Last|(?:e?grep|rg|Select-String(?! .*-NotMatch)(?: -Pattern)?) (?:-\w*v(?!.*(?:fail|error))|(?!-\w*[vcq]).*(?:fail|error)))/i;
+/** These let no blank line through. */
+const PICKS_LINES = /^(?:e?grep|rg|Select-String) (?!(?:.* )?-(?:\w*[vAB]|C|NotMatch))/;
 const PRINTS_LOG =
   /^(?:cat|tail|head|e?grep|rg) .*(?:\blog|\.out(?:put)?)\b|^(?:docker|kubectl) .*\blogs\b|^gh run view\b/;
-const HEAD_LINES = /^head(?: -(?:n ?)?(\d+))?$/;
+const CAPTURE = /^\w+="?\$\((.*)\)"?$/;
+const NO_PACKAGES = /^go: warning: "(.+)" matched no packages/m;
+const HEAD_LINES = /^(?:head|Select-Object)(?: -(?:n ?|First )?(\d+))?$/;
 const SILENCE = /^\s*(?:\(Bash completed with no output\)\s*)?$/;
 
 function ending(rawOutput: string): string {
@@ -81,27 +86,41 @@ function logOf(steps: readonly Step[], check: Step): string | undefined {
   return (/(?<!2)>>? ?["']?([^&>\s"']+)/.exec(redirects) ?? /^tee (?:-a )?["']?([^\s"']+)/.exec(program))?.[1];
 }
 
+/** A check whose output the line keeps in a variable, to print as it likes. */
+function capturesCheck({ text }: Step): boolean {
+  const inner = CAPTURE.exec(text)?.[1];
+  return !!inner && parseSteps(inner).some(({ kind }) => kind === "check");
+}
+
 /** Whether the line also printed the log of some other run, whose verdict could pass for that of its own checks. */
 export function printsOtherLog(steps: readonly Step[], checks: readonly Step[]): boolean {
   const isOwn = (program: string): boolean => checks.some((check) => program.includes(logOf(steps, check) ?? "\0"));
   return steps.some(
-    ({ program }, index) => steps[index - 1]?.next !== "|" && PRINTS_LOG.test(program) && !isOwn(program),
+    (step, index) =>
+      capturesCheck(step) || (steps[index - 1]?.next !== "|" && PRINTS_LOG.test(step.program) && !isOwn(step.program)),
   );
 }
 
 /** Whether a check that hid its exit status would have shown a failure in this output, had there been one. */
 export function wouldShowFailure(steps: readonly Step[], check: Step, rawOutput: string): boolean {
+  const [, ...filters] = pipelineFrom(steps, check);
   const keepsVerdict = ({ program }: Step): boolean => {
     const head = HEAD_LINES.exec(program);
     if (!head) return KEEPS_VERDICT.test(program);
+    const [lines, limit] = [rawOutput.trim().split("\n").length, Number(head[1] ?? 10)];
     // Hosts trim the blank lines that `head` counted, so only an output well short of its limit is known to be whole.
-    return 2 * rawOutput.trim().split("\n").length <= Number(head[1] ?? 10);
+    return PICKS_LINES.test(filters[0]?.program ?? "") ? lines < limit : 2 * lines <= limit;
   };
-  const [, ...filters] = pipelineFrom(steps, check);
   const last = filters.at(-1) ?? check;
   if (check.conditional || last.next === "&" || !filters.every(keepsVerdict)) return false;
   const log = last.redirects && logOf(steps, check);
   return !log || steps.some((step) => step.program.includes(log) && keepsVerdict(step));
+}
+
+/** Go exits with 0 when a pattern names nothing to check. */
+export function checkedNothing({ program }: Step, rawOutput: string): boolean {
+  const pattern = program.startsWith("go ") && NO_PACKAGES.exec(rawOutput.slice(0, 500))?.[1];
+  return !!pattern && `${program} `.includes(` ${pattern} `);
 }
 
 /** Many compilers and linters pass in silence. */

@@ -11,6 +11,8 @@ const CHANGES_FILES =
 /** Commands whose paths are a container's or another repository's, or that leave the files as they are. */
 const SPARES_PROJECT = /^(?:sudo )?docker\b|^git -C |^git (?:rm|mv) (?:\S+ )*(?:--cached|--dry-run|-r?n)\b/;
 const FILE_TROUBLE = /No such file|Permission denied|Read-only file system|not permitted/i;
+/** Files that people write. What else `rm` removes is mostly build output. */
+const SOURCE_FILE = /\.(?:go|rs|py|rb|java|kt|swift|cs|php|c|cc|cpp|h|hpp|(?<!\.d\.)ts|[jt]sx|vue|svelte|md)$/;
 /** A path that the shell does not expand. */
 const LITERAL_PATH = /^[^-~$*?{`<>&][^$*?{`<>]*$/;
 
@@ -57,9 +59,11 @@ export function foldWrites(ledger: Ledger, step: Step, output: string, at: At): 
     const path = posix.resolve(cwd, step.folder, typed);
     if (change !== "deleted" && path.startsWith(`${cwd}/`)) foldFile(ledger, path, change, at);
     if (change !== "deleted") continue;
-    // Most of what `rm` removes is build output, so it counts only for files that are listed or that git tracks.
+    // An `rm` that passed without `-f` shows that the file was there.
+    const wasSource =
+      step.decides && SOURCE_FILE.test(path) && path.startsWith(`${cwd}/`) && /^rm (?!(?:.* )?-)/.test(step.program);
     const gone = ledger.files.map((file) => file.path).filter((known) => `${known}/`.startsWith(`${path}/`));
-    for (const known of gone.length === 0 && step.program.startsWith("git ") ? [path] : gone)
+    for (const known of gone.length === 0 && (wasSource || step.program.startsWith("git ")) ? [path] : gone)
       foldFile(ledger, known, "deleted", at);
   }
 }

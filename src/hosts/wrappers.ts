@@ -1,5 +1,7 @@
-/** Conductor drives either host, and puts its own instructions into the user's message. */
-export const APP_WRAPPERS = ["system_instruction", "system-instruction"];
+/** Conductor drives either host, and puts its own instructions before the user's words. Further on, the user typed the tag. */
+const APP_PREAMBLE = /^(?:\s*<(system[_-]instruction)>[\s\S]*?<\/\1>)+/;
+
+export const withoutAppText = (text: string): string => text.replace(APP_PREAMBLE, "").trim();
 
 /** A file quoted in the wrapper may hold the closing tag too. With none at all, the user only mentioned the tag. */
 function afterWrapper(part: string, tag: string): string {

@@ -23,12 +23,12 @@ const SLIP = opening(SLIPS);
 const WRONG_PLACE = opening(WRONG_PLACES);
 /** A program turns its arguments down at once. What comes later is the output of its work, or of its tests. */
 const OPENING_CHARS = 600;
-const RAN_TESTS = /^(?:=== RUN|\s*--- FAIL|FAILED |not ok )/m;
+const RAN_TESTS = /^(?:=== RUN|[ \t]*--- FAIL|FAILED |not ok )/m;
 
 /** A script that was written into the line, and the errors that are bugs of its own. */
 const INLINE_SCRIPT = /\b(?:python[\d.]*|node|ruby) (?:-[ce] |-? ?<<)/;
 const SCRIPT_BUG = /^(?:Key|Index|Type|Attribute|Name|Reference|Syntax|Indentation)Error\b/;
-const OTHER_FILE = /File "(?!<)|^ +at .*(?:\(| )(?:file:\/\/)?\/(?!.*\[(?:eval|stdin))/m;
+const OTHER_FILE = /File "(?!<)|^ +at (?!.*\[(?:eval|stdin))(?:.*[( ])?(?:file:\/\/)?\//m;
 
 const opensWith = (slip: RegExp, output: string): boolean =>
   slip.test(output.slice(0, OPENING_CHARS)) && !RAN_TESTS.test(output);

@@ -24,6 +24,10 @@ describe("the host's own words are not the user's", () => {
     expect(said(transcript)).toEqual([]);
   });
 
+  test("when a command for the host is typed in mid-turn", () => {
+    expect(said(queue(queue(start(), "enqueue", "/exit"), "remove"))).toEqual([]);
+  });
+
   test("when an older release tells of a subagent's end", () => {
     const transcript = start().tool("Task", { description: "Review" }, "Async agent launched\nagentId: a1");
     const ended = "<agent-notification>\n<agent-id>a1</agent-id>\n<status>completed</status>\n</agent-notification>";

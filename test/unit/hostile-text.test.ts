@@ -10,6 +10,7 @@ function scatter(transcript, text) {
   transcript.agent(`The build failed because of ${text}. Shall I go on with ${text}?`);
   transcript
     .shell(`npm test -- ${text}`, `Error: ${text}`, 1)
+    .shell("cargo test", `test auth::${text} ... FAILED`, 101)
     .shell(`tmux send-keys -t ${text} ls`)
     .edit(`/src/${text}`);
   transcript.tool("mcp_search", { [text]: text }, text);

@@ -1,7 +1,7 @@
 import { contentText, type Fields, fields, string, tagged } from "../../text/json.ts";
 import type { WorkerStatus } from "../../transcript/event.ts";
 import { remember, settle, twinKey } from "../calls.ts";
-import { APP_WRAPPERS, withoutWrappers } from "../wrappers.ts";
+import { withoutAppText, withoutWrappers } from "../wrappers.ts";
 import type { Context } from "./state.ts";
 import { readTeamNotices } from "./teams.ts";
 
@@ -13,7 +13,7 @@ const OTHER_SENDER = /^<(teammate-message|agent-message|cross-session-message|ch
 /** A job's end. Older releases had a tag of its own for a subagent's. */
 const NOTIFICATION = /^<(?:task|agent)-notification>/;
 /** Blocks that the host or an editor adds around what was typed. */
-const WRAPPERS = ["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", ...APP_WRAPPERS];
+const WRAPPERS = ["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"];
 
 /** Commands that set up the host. They ask nothing of the agent. */
 const HOST_COMMANDS = new Set(
@@ -38,8 +38,8 @@ const JOB_STATUSES: Readonly<Record<string, WorkerStatus>> = {
   stopped: "stopped",
 };
 
-/** The exit statuses of a job that a signal ended, as when the agent kills a server. It has not failed. */
-const SIGNALLED = new Set([130, 137, 143, 144]);
+/** A job that was told to end, as when the agent kills a server, has not failed. 137 may mean that memory ran out. */
+const SIGNALLED = new Set([130, 143, 144]);
 /** A monitor's last notice has no status. */
 const MONITOR_ENDED = "<event>[Monitor timed out";
 
@@ -89,9 +89,10 @@ export function readUserText(
   textLine?: number,
 ): void {
   const { emit, state } = context;
-  const text = withoutWrappers(raw, WRAPPERS);
+  const text = withoutAppText(withoutWrappers(raw, WRAPPERS));
   const origin = string(fields(source.origin).kind) || (source.promptSource === "system" ? "system" : "");
-  if (!text) return;
+  // A command for the host waits in the queue as it was typed.
+  if (!text || (via === "midturn" && text.startsWith("/") && HOST_COMMANDS.has(text.slice(1)))) return;
   if (origin !== "human" && NOTIFICATION.test(text)) {
     const from = readJobEnd(context, text);
     emit({ kind: "report", from, text: tagged(text, "result") ?? tagged(text, "summary") ?? text });

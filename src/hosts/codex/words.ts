@@ -1,6 +1,6 @@
 import { contentText, type Fields, fields, list, parseJson, string, tagged } from "../../text/json.ts";
 import { twinKey } from "../calls.ts";
-import { APP_WRAPPERS, withoutWrappers } from "../wrappers.ts";
+import { withoutAppText } from "../wrappers.ts";
 import { keepSessions } from "./shell.ts";
 import type { Context } from "./state.ts";
 import { readAgentStatus } from "./workers.ts";
@@ -36,7 +36,7 @@ export function readPrompt(context: Context, raw: string, carrier: Carrier): voi
   const sent = raw.trim().replace(EDITOR_PREAMBLE, "");
   if (!sent || isTwin(context, "user", sent, carrier)) return;
   if (state.promptLines.push(context.line) > MAX_ROLLBACK) state.promptLines.shift();
-  const text = withoutWrappers(sent, APP_WRAPPERS);
+  const text = withoutAppText(sent);
   if (!text) return;
   const fromPerson = state.depth === 0 || (state.inheriting && state.depth === 1);
   emit(fromPerson ? { kind: "user", via: "prompt", text } : { kind: "assignment", text });

@@ -19,8 +19,8 @@ const PREPARATION_FAILED =
   /^(?:mkdir|ls|cat|touch|sed): |^fatal: pathspec|(?:activate|\.env|source:.*): No such file|source:\d*:? no such file/im;
 const RUNS_TESTS = /test|spec|jest|mocha|phpunit/;
 /** How golangci-lint and ESLint sum up, and any sign that tests failed as well. */
-const LINT_REPORT = /[1-9]\d* issues:|✖ [1-9]\d* problems?/;
-const TEST_TROUBLE = /FAIL|\d+ (?:tests? )?fail/;
+const LINT_REPORT = /\b[1-9]\d* issues:|✖ [1-9]\d* problems?/;
+const TEST_TROUBLE = /FAIL|\d (?:tests? )?fail/;
 /** A label such as `echo "build done"`. A bare word or a rule might stand in any output. */
 const ECHOES_LABEL = /^echo (["']?)((?=.*[A-Za-z])[^"'$`\\]{6,})\1$/;
 const BUILDS_GO_TREE = /\bgo (?:build|vet) (?:-\S+ )*\.\/\.\.\.$/;

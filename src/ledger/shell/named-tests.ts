@@ -1,3 +1,4 @@
+import { clean } from "../../text/clean.ts";
 import type { Failure } from "../ledger.ts";
 import { scopeOf } from "./scope.ts";
 
@@ -14,7 +15,7 @@ const MIN_FILTER_CHARS = 6;
 
 export function failedTests(output: string): string[] | undefined {
   if (!output.includes("FAIL") || UNNAMED.test(output)) return undefined;
-  const names = new Set([...output.matchAll(NAMES)].map((match) => match.slice(1).join("").slice(0, 200)));
+  const names = new Set([...clean(output).matchAll(NAMES)].map((match) => match.slice(1).join("").slice(0, 200)));
   return names.size > 0 && names.size <= MAX_NAMES ? [...names] : undefined;
 }
 

@@ -1,7 +1,7 @@
 import type { Ledger, Run } from "../ledger/ledger.ts";
 import { isInScratch } from "../ledger/shell/places.ts";
 import { family } from "../ledger/shell/steps.ts";
-import { inline } from "../text/quote.ts";
+import { quoteCommand } from "../text/quote.ts";
 import { terms } from "../text/segment.ts";
 import { byNovelty } from "./novelty.ts";
 import { type Item, orderOf } from "./page.ts";
@@ -33,7 +33,7 @@ function worthOf(run: Run, kin: number, ledger: Ledger): number {
 }
 
 function itemOf({ at, command, check, status }: Run): Item {
-  const text = check ? `\`${inline(command)}\` ${RUN_STATUS[status]}` : `Ran \`${inline(command)}\``;
+  const text = check ? `${quoteCommand(command)} ${RUN_STATUS[status]}` : `Ran ${quoteCommand(command)}`;
   return { section: "Recovery Notes", at, text, order: orderOf(check ? 1 : 2, at.seq) };
 }
 

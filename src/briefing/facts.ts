@@ -1,11 +1,11 @@
-import { SET_ASIDE } from "../ledger/failures.ts";
 import type { Failure, Ledger, Refusal, Worker } from "../ledger/ledger.ts";
 import { NO_BRANCH } from "../ledger/shell/names.ts";
 import type { Section } from "../notes/sections.ts";
-import { inline, quoteOutput } from "../text/quote.ts";
+import { inline, quoteCommand, quoteOutput } from "../text/quote.ts";
 import { count } from "../text/shorten.ts";
 import { lineMark } from "../transcript/marks.ts";
 import { rankCommands } from "./commands.ts";
+import { describeFailure, describeFolder } from "./failures.ts";
 import type { BriefingInput } from "./input.ts";
 import { gainOf } from "./novelty.ts";
 import { type Item, orderOf } from "./page.ts";
@@ -19,7 +19,6 @@ export interface FactList {
 }
 
 const SHOWN_DIRTY_FILES = 8;
-const SHOWN_SUSPECTS = 3;
 const WORKER_STATUS = {
   running: "RUNNING (no end recorded)",
   finished: "finished",
@@ -42,38 +41,6 @@ function listOf<T>(
     return { section, text, at, order: orderOf(group, at?.seq ?? index), gain };
   });
   return { items, share };
-}
-
-const code = (text: string): string => `\`${inline(text)}\``;
-const times = (amount: number): string => (amount > 1 ? ` (${amount} times)` : "");
-
-const describeFolder = (folder: string | undefined): string => (folder ? ` (in ${inline(folder, 120)})` : "");
-
-function describeAttempt({ what, folder, several, suspects }: Failure): string {
-  if (!several) return code(what) + describeFolder(folder);
-  // Any of them may be to blame, and some may never have run.
-  const [entry = "", shared] = /^cd (.*?) && /.exec(suspects[0]?.command ?? "") ?? [];
-  const together = suspects.every(({ command }) => command.startsWith(entry));
-  const shown = suspects
-    .slice(0, SHOWN_SUSPECTS)
-    .map(({ command }) => `\`${inline(command.slice(together ? entry.length : 0), 90)}\``);
-  const more = suspects.length > SHOWN_SUSPECTS ? ", …" : "";
-  return `A line with ${shown.join(", ")}${more}${describeFolder(together ? shared : undefined)}${what.endsWith(SET_ASIDE) ? " (changes set aside)" : ""}`;
-}
-
-function describeFailure(failure: Failure, { sources }: BriefingInput): string {
-  const { cause, exit, times: repeats, minor, rerun } = failure;
-  const outcomes = {
-    passed: "resolved: a rerun passed",
-    unseen: "a rerun showed no error, but hid its exit status",
-    similar: "a similar command passed later",
-    named: "the tests that it named later ran clean",
-    untold: "it ran again, with its outcome not shown",
-  };
-  // A slip is mended by another command, which cannot be told from the rest.
-  const unsettled = minor ? "" : "; no passing rerun seen";
-  const since = rerun ? `; ${outcomes[rerun.status]} ${lineMark(rerun.at, sources)}` : unsettled;
-  return `${describeAttempt(failure)} failed${exit ? ` with exit ${exit}` : ""}${times(repeats)}${cause ? `, output ${quoteOutput(cause, 140)}` : ""}${since}`;
 }
 
 function describeRefusal({ text, folder, ran }: Refusal, { sources }: BriefingInput): string {
@@ -183,7 +150,7 @@ export function factLists(input: BriefingInput): FactList[] {
     listOf("Skills Invoked", 1, 0.03, ledger.skills.toReversed(), ({ at, text }) => ({ at, text: inline(text) })),
     listOf("Worker Topology", 2, 0.02, ledger.panes.toReversed(), ({ at, text }) => ({
       at,
-      text: `tmux target ${code(text)}`,
+      text: `tmux target ${quoteCommand(text)}`,
     })),
     listOf("Worker Topology", 1, 0.04, ended, (worker) => ({
       at: worker.at,

@@ -25,3 +25,5 @@ export function quoteOutput(text: string, max: number): string {
   const lines = text.split("\n").filter((line) => !IMPERSONATION.test(line));
   return `«${inline(lines.join(" ").replace(/[«»]/g, '"'), max)}»`;
 }
+
+export const quoteCommand = (text: string): string => `\`${inline(text)}\``;

@@ -20,10 +20,34 @@ describe.each(HOSTS)("on %s", (host) => {
     ["./prepare && npm test | tail; echo end", "end", 0],
     ["./prepare && npm test | tail", "", 1],
     ["set -e; ./prepare; npm test | tail; ls", "", 1],
+    ["go test ./api -run TestNone", "ok  \tapp/api\t0.1s [no tests to run]", 0],
     ["go test", "no Go files in /app", 1],
     ["go build ./docs/...", 'go: warning: "./docs/..." matched no packages', 0],
   ])("the check of `%s` may not have run, and is not listed", (...run) => {
     expect(after(run).checks).toEqual({});
+  });
+
+  test("an escaped quote in a script does not turn its words into files", () => {
+    const { ledger } = after([`sed -i 's/a/the page'\\''s own words/' one.md`], ['sed -i "s/a/a \\"b c\\" d/" two.md']);
+    expect(ledger.files.map(({ path }) => path.split("/").at(-1))).toEqual(["one.md", "two.md"]);
+  });
+
+  test("a formatter that mended files has not failed, and a count of no errors is no complaint", () => {
+    expect(after(["npm run fmt | tail", "[warn] Code style issues fixed in 5 files."]).failures).toEqual([]);
+    expect(after(["prose a.md", "2 errors", 1], ["prose a.md | tail", "0 errors"]).failures).toEqual(["untold"]);
+  });
+
+  test.each([
+    ["go test ./api", "make test", true],
+    ["pnpm --filter api test", "cd web && pnpm --filter api test", true],
+    ["go test ./api", "make lint", false],
+    ["npm test", "cd web && npm test", false],
+  ])("`%s` stays open after `%s`, which is named as a hint: %s", (failed, later, named) => {
+    const { facts, failures } = after([failed, "1 failed", 1], [later]);
+    expect([failures, facts("Failed Attempts")[0].includes(`though \`${later}\` ran later`)]).toEqual([
+      ["open"],
+      named,
+    ]);
   });
 
   test("several suspects do not read as a typed line, nor as still passing", () => {

@@ -19,7 +19,8 @@ export interface Rerun {
 const CONFLICT = /^(?:CONFLICT |Automatic merge failed|error: could not apply)/;
 const ENDS_MERGE = /^git (?:commit\b|\S+ --(?:continue|abort))/;
 const FORMATS = / (?:fmt|format)$/;
-const COMPLAINT = /\b(?:errors?|fatal|fail(?:ed|ure)?|denied|rejected|refused|expected|not found)\b/i;
+const COMPLAINT =
+  /(?<!(?:(?<!\d)0|\bno) )\b(?:errors?|fatal|fail(?:ed|ure)?|denied|rejected|refused|expected|not found)\b/i;
 
 const rank = (status: RerunStatus | undefined): number => (status ? RERUN_STATUSES.indexOf(status) : -1);
 

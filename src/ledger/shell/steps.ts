@@ -32,7 +32,7 @@ const KEYWORDS = /^(?:(?:[{!]|do|then|else|elif|if|while|until)(?: |$))+/;
 const OPENS_BLOCK = /^(?:(?:do|then|else) )?(?:\{|if|while|until|for|case|select)(?: |$)|\) ?\{(?: |$)/;
 const CLOSES_BLOCK = /^(?:\}|fi|done|esac)(?: |$)/;
 const CHANGES_FOLDER = /^(?:cd|pushd|popd|Set-Location)(?: -[-PL])?(?: |$)/;
-const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
+const WORD = /(?:"(?:[^"\\]|\\[\s\S])*"|"[^"]*"|'[^']*'|\\["']|[^\s"'])+/g;
 const INNER_SHELL = /^\s*(?:ba|z)?sh -l?c (?:'([^']*)'|"([^"\\]*)")\s*$/;
 const EXPORTS = /^export(?: \w+=(?:"[^"]*"|'[^']*'|[^\s"'(]*))+$/;
 const PIPEFAIL = /^set [-+].*pipefail/;

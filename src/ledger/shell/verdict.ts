@@ -25,7 +25,7 @@ const FAILED_TOOL = opening([
   /npm (?:ERR!|error) Lifecycle script|(?:Jest|ERROR): .*[Cc]overage.* not (?:met|meet)/,
   // Ruff and RuboCop also count what they have mended.
   /Found [1-9]\d* errors?\b(?!.* 0 remaining)|\d+ files? inspected, [1-9]\d* offenses? detected(?!.* corrected)/,
-  /[1-9]\d* files? would be reformatted|\[warn\] Code style issues|[1-9]\d* issues:/,
+  /[1-9]\d* files? would be reformatted|\[warn\] Code style issues found|[1-9]\d* issues:/,
 ]);
 /** Counts and compilers' codes, which may stand anywhere but in the name of a test that passed. */
 const FAILED_WITHIN =
@@ -56,6 +56,7 @@ const PRINTS_LOG =
   /^(?:cat|tail|head|e?grep|rg) .*(?:\blog|\.out(?:put)?)\b|^(?:docker|kubectl) .*\blogs\b|^gh run view\b/;
 const CAPTURE = /^\w+="?\$\((.*)\)"?$/;
 const NO_PACKAGES = /^go: warning: "(.+)" matched no packages/m;
+const NO_TESTS = /^ok\s.*\[no tests to run\]$/;
 const HEAD_LINES = /^(?:head|Select-Object)(?: -(?:n ?|First )?(\d+))?$/;
 const SILENCE = /^\s*(?:\(Bash completed with no output\)\s*)?$/;
 
@@ -117,8 +118,9 @@ export function wouldShowFailure(steps: readonly Step[], check: Step, rawOutput:
   return !log || steps.some((step) => step.program.includes(log) && keepsVerdict(step));
 }
 
-/** Go exits with 0 when a pattern names nothing to check. */
+/** Go exits with 0 when a pattern names nothing to check, or a filter no test. */
 export function checkedNothing({ program }: Step, rawOutput: string): boolean {
+  if (program.startsWith("go test ") && NO_TESTS.test(rawOutput.trim())) return true;
   const pattern = program.startsWith("go ") && NO_PACKAGES.exec(rawOutput.slice(0, 500))?.[1];
   return !!pattern && `${program} `.includes(` ${pattern} `);
 }

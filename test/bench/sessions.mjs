@@ -41,7 +41,7 @@ export function repeated(transcript, folder) {
     .flatMap((session) => session.lines)
     .filter((line) => line && !/"session_meta"|"compact(?:ed|_boundary)"/.test(line));
   let at = 0;
-  return () => {
+  return (afterOtherTurns) => {
     const lap = Math.floor(at / lines.length);
     const batch = lines.slice(at % lines.length, (at % lines.length) + 20);
     at += batch.length;
@@ -53,7 +53,9 @@ export function repeated(transcript, folder) {
         (uuid, start) =>
           `${start}${(Number.parseInt(uuid.slice(-6), 16) + lap).toString(16).slice(-6).padStart(6, "0")}`,
       );
-    appendFileSync(transcript.path, `${relinked.replace(/"parentUuid":null/g, '"parentUuid":"none"')}\n`);
+    // So would a prompt that names a record from before the turns that came between.
+    const unlinked = afterOtherTurns ? /"parentUuid":(?:null|"[\w-]+")/g : /"parentUuid":null/g;
+    appendFileSync(transcript.path, `${relinked.replace(unlinked, '"parentUuid":"none"')}\n`);
   };
 }
 
@@ -62,7 +64,7 @@ export function grower(transcript, corpus, seed = 1) {
   const step = corpus ? repeated(transcript, corpus) : madeUp(transcript, seed);
   const size = () => statSync(transcript.path, { throwIfNoEntry: false })?.size ?? 0;
   return (bytes) => {
-    for (const end = size() + bytes; size() < end; ) step();
+    for (let end = size() + bytes, first = true; size() < end; first = false) step(first);
     transcript.user("Carry on.").usage(20_000).endTurn();
   };
 }

@@ -191,6 +191,7 @@ export function renderState(
     });
     return (top + body.join("")).trimEnd();
   };
+  if (rest.every((item) => page.has(item))) return text();
   // Few sections need the aside that each had room for, and adding items makes none of them longer.
   page.room = page.used + limit - text().length - 1;
   page.fill(rest);

@@ -96,9 +96,16 @@ export interface Claim {
   forbids: boolean;
 }
 
+/** `matchAll` would copy the pattern, and these take long to compile again once V8 has cleared its cache. */
+function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
+  const found: RegExpExecArray[] = [];
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) found.push(match);
+  return found;
+}
+
 /** The claim on the user's authority that a clause makes, if any. Quotations and code must be masked. */
 export function claimIn(clause: string): Claim | undefined {
-  const made = CLAIMS.flatMap((pattern) => [...clause.matchAll(pattern)]).filter(({ 0: words, index }) => {
+  const made = CLAIMS.flatMap((pattern) => matchesOf(pattern, clause)).filter(({ 0: words, index }) => {
     const before = clause.slice(Math.max(index - CONTEXT_CHARS, 0), index);
     const after = clause.slice(index + words.length, index + words.length + CONTEXT_CHARS);
     if ((LOOKS_AHEAD.test(before) && !SIMPLE_PAST.test(words)) || USES_PROGRAM.test(before + words)) return false;

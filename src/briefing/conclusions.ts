@@ -1,4 +1,5 @@
 import type { Message } from "../ledger/ledger.ts";
+import { lastAsked } from "../ledger/request.ts";
 import { CHOICE, LOOKING, NARRATION, OPEN, POINTS_BACK, QUESTION, REASON, SETBACK } from "../text/cues.ts";
 import { type Passage, passages } from "../text/passages.ts";
 import { inert } from "../text/quote.ts";
@@ -89,7 +90,7 @@ function quotable(message: Message): Quotable[] {
 export function rankConclusions({ ledger, focus }: BriefingInput, room: number): Conclusion[] {
   const { messages } = ledger;
   const focused = focusOn(focus);
-  const lastPrompt = (ledger.request ?? ledger.assignments.at(-1))?.at.seq ?? 0;
+  const lastPrompt = lastAsked(ledger);
   const saidLater = new Set<string>();
   const candidates = messages.toReversed().flatMap((message, age) => {
     const found = quotable(message);

@@ -44,11 +44,11 @@ function listOf<T>(
 }
 
 function describeRefusal({ text, folder, ran }: Refusal, { sources }: BriefingInput): string {
-  return `The user refused \`${inline(text, 100)}\`${describeFolder(folder)}${ran ? `; such a call ran later ${lineMark(ran, sources)}` : ""}`;
+  return `The user refused ${quoteCommand(text, 100)}${describeFolder(folder)}${ran ? `; such a call ran later ${lineMark(ran, sources)}` : ""}`;
 }
 
 function describeWorker({ id, type, label, status, report }: Worker, withReport: boolean): string {
-  const name = label && `: ${type === "shell" ? `\`${inline(label, 120)}\`` : inline(label, 90)}`;
+  const name = label && `: ${type === "shell" ? quoteCommand(label, 120) : inline(label, 90)}`;
   const said = withReport && report ? `; its report began ${quoteOutput(report, 120)}` : "";
   return `${type === "shell" ? "Background shell" : "Subagent"} ${inline(id, 60)}, ${WORKER_STATUS[status]}${name}${said}`;
 }

@@ -21,7 +21,7 @@ function describeAttempt({ what, folder, several, suspects }: Failure): string {
   const together = suspects.every(({ command }) => command.startsWith(entry));
   const shown = suspects
     .slice(0, SHOWN_SUSPECTS)
-    .map(({ command }) => `\`${inline(command.slice(together ? entry.length : 0), 90)}\``);
+    .map(({ command }) => quoteCommand(command.slice(together ? entry.length : 0), 90));
   const more = suspects.length > SHOWN_SUSPECTS ? ", …" : "";
   return `A line with ${shown.join(", ")}${more}${describeFolder(together ? shared : undefined)}${what.endsWith(SET_ASIDE) ? " (changes set aside)" : ""}`;
 }

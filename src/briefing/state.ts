@@ -1,5 +1,6 @@
 import type { At } from "../ledger/ledger.ts";
 import { repeatsUnpinned } from "../ledger/pins.ts";
+import { lastAsked } from "../ledger/request.ts";
 import { contradictsFacts } from "../notes/contradiction.ts";
 import { isCovered, type Note } from "../notes/notes.ts";
 import { SECTIONS, type Section, STATE_TITLE } from "../notes/sections.ts";
@@ -93,7 +94,7 @@ function noteItems(input: BriefingInput): Item[] {
 /** The opening of the agent's last message. */
 function lastProgress({ ledger }: BriefingInput): Item[] {
   const message = ledger.messages.at(-1);
-  const stale = ((ledger.request ?? ledger.assignments.at(-1))?.at.seq ?? 0) > (message?.at.seq ?? 0);
+  const stale = lastAsked(ledger) > (message?.at.seq ?? 0);
   const found = passages(message?.text.slice(0, 1000) ?? "", 200);
   const end = found.findIndex(({ form }) => form !== "lead");
   const opening = found

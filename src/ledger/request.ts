@@ -50,3 +50,6 @@ export function foldTurnEnd({ request, turn }: Ledger, end: Of<"turn">["end"]): 
   if (request && !turn.aside && ["open", "replied", "resumed"].includes(request.status)) request.status = end;
   turn.aside = false;
 }
+
+/** When the agent was last given work, by the user or by its parent. */
+export const lastAsked = ({ request, assignments }: Ledger): number => (request ?? assignments.at(-1))?.at.seq ?? 0;

@@ -26,4 +26,4 @@ export function quoteOutput(text: string, max: number): string {
   return `«${inline(lines.join(" ").replace(/[«»]/g, '"'), max)}»`;
 }
 
-export const quoteCommand = (text: string): string => `\`${inline(text)}\``;
+export const quoteCommand = (text: string, max?: number): string => `\`${inline(text, max)}\``;

@@ -27,6 +27,8 @@ const BUILDS_GO_TREE = /\bgo (?:build|vet) (?:-\S+ )*\.\/\.\.\.$/;
 const DOES_NOT_COMPILE = /^vet: \S+\.go:\d|\.go:\d+:\d+: (?:undefined: |no required module)/m;
 const GO_ERROR = /^[\w./-]+\.go(?=:\d+:\d+: )/gm;
 
+const labelOf = ({ text }: Step): string | undefined => ECHOES_LABEL.exec(text)?.[2];
+
 export const missedFolder = (output: string): boolean => CD_FAILED.test(output.slice(0, 500));
 
 /** A search or a comparison answers by its exit status, unless a step before it shows that it went wrong. */
@@ -38,7 +40,7 @@ export function isAnswer(deciding: readonly Step[], exit: number, output: string
 
 /** The steps that may have ended a line. Those before a label that it printed had passed. */
 function pastLabels(deciding: Step[], output: string): Step[] {
-  const labels = deciding.map(({ text }) => ECHOES_LABEL.exec(text)?.[2]);
+  const labels = deciding.map(labelOf);
   const lines = labels.some(Boolean) ? output.split("\n") : [];
   const reached = labels.findLastIndex(
     (label, index) => label && labels.indexOf(label) === index && lines.includes(label),
@@ -49,7 +51,7 @@ function pastLabels(deciding: Step[], output: string): Step[] {
 
 /** The part of the output between the labels around a step. Only joined streams keep their order. */
 function partOf(steps: readonly Step[], step: Step, output: string): string {
-  const labels = steps.map(({ text }) => ECHOES_LABEL.exec(text)?.[2]);
+  const labels = steps.map(labelOf);
   const index = steps.indexOf(step);
   const lines = output.split("\n");
   const lineOf = (label: string | undefined): number =>

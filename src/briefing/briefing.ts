@@ -33,13 +33,14 @@ export function renderBriefing(input: BriefingInput, budget: number, conclusions
 /** The state with nothing left out for the record's sake. */
 export function renderStateFile(input: BriefingInput, conclusions = rank(input)): string {
   const first = essentials(input.ledger, 20_000);
-  const { standing, passing } = rankUserWords(
+  const { standing, embedded, passing } = rankUserWords(
     { ...input, keptPromptBytes: 0 },
     first.map(({ text }) => text).join("\n"),
   );
-  const wordsLeft = [...standing, ...passing];
+  const wordsLeft = [...standing, ...embedded];
   const pinsLeft = first.filter(({ section }) => section === USER_WORDS);
-  return `${renderState(input, conclusions, { has: () => false, pinsLeft, wordsLeft }, STATE_FILE_CHARS)}\n`;
+  const record = { has: (): boolean => false, pinsLeft, wordsLeft, requests: passing };
+  return `${renderState(input, conclusions, record, STATE_FILE_CHARS)}\n`;
 }
 
 /** The computed facts alone, for a backend to build on. */

@@ -12,6 +12,8 @@ const RUN_STATUS = { passed: "passed", failed: "FAILED", unseen: "exit status no
 const EVERYDAY = /^git (?:commit|checkout|switch|stash|init|push|pull)\b/;
 /** These are steps of something else. One alone misleads, as a copy does whose undoing is not shown. */
 const HOUSEKEEPING = /^(?:chmod|cp|mv|rm|ln|kill)\b/;
+/** The list of commits says more. */
+const PLAIN_COMMIT = /^git commit -[aq]*m "[^"]*"$/;
 /** After this many commands, the next is worth half: a long list is not read. */
 const ENOUGH = 25;
 
@@ -40,7 +42,8 @@ function itemOf({ at, command, check, status }: Run): Item {
 /** The commands that were run, best first: builds, tests and linters, and the others that did not fail. */
 export function rankCommands(ledger: Ledger): Record<"checks" | "others", Item[]> {
   const runs = ledger.runs.filter(
-    ({ check, status, command }) => check || (status !== "failed" && !HOUSEKEEPING.test(family(command))),
+    ({ check, status, command }) =>
+      check || (status !== "failed" && !HOUSEKEEPING.test(family(command)) && !PLAIN_COMMIT.test(command)),
   );
   const families = runs.map(({ command }) => family(command));
   const candidates = runs.map((run, index) => ({

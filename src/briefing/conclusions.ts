@@ -7,6 +7,7 @@ import { heft, terms } from "../text/segment.ts";
 import { focusOn } from "./focus.ts";
 import type { BriefingInput } from "./input.ts";
 import { byNovelty, type Candidate } from "./novelty.ts";
+import { overruledIn } from "./overruled.ts";
 import { type Item, withNeeds } from "./page.ts";
 import { type Setting, worthOf } from "./signs.ts";
 
@@ -95,10 +96,12 @@ export function rankConclusions({ ledger, focus }: BriefingInput, room: number):
   const candidates = messages.toReversed().flatMap((message, age) => {
     const found = quotable(message);
     const [lateness, inLastTurn] = [1 - age / messages.length, message.at.seq > lastPrompt];
+    const isOverruled = overruledIn(message, messages[messages.length - age]);
     const weighed = found.map(({ text, item, words, index, of }) => {
       const saidAgain = words.filter((word) => saidLater.has(word)).length / (words.length || 1);
       const lead = item.needs?.text ?? "";
-      const worth = worthOf({ text, words, lead, index, of, message, lateness, inLastTurn, saidAgain });
+      const overruled = isOverruled(text, words);
+      const worth = worthOf({ text, words, lead, index, of, message, lateness, inLastTurn, saidAgain, overruled });
       return { item, words, worth: worth * (age < 2 ? CLOSING : 1) * (1 + IN_FOCUS * focused(words)) };
     });
     for (const { words } of found) for (const word of words) saidLater.add(word);

@@ -16,6 +16,8 @@ import { artifactWorth, failureWorth, fileWorth, STILL_HOLDS } from "./worth.ts"
 export interface FactList {
   items: Item[];
   share: number;
+  /** It tells of work that is over, so a small state gives it no share. */
+  past?: boolean;
 }
 
 const SHOWN_DIRTY_FILES = 8;
@@ -42,6 +44,8 @@ function listOf<T>(
   });
   return { items, share };
 }
+
+const past = (list: FactList): FactList => ({ ...list, past: true });
 
 function describeRefusal({ text, folder, ran }: Refusal, { sources }: BriefingInput): string {
   return `The user refused ${quoteCommand(text, 100)}${describeFolder(folder)}${ran ? `; such a call ran later ${lineMark(ran, sources)}` : ""}`;
@@ -128,7 +132,7 @@ export function factLists(input: BriefingInput): FactList[] {
     listOf(
       "Editing Files",
       1,
-      0.07,
+      0.05,
       ledger.files.toReversed(),
       ({ at, path, change }) => ({
         at,
@@ -152,12 +156,14 @@ export function factLists(input: BriefingInput): FactList[] {
       at,
       text: `tmux target ${quoteCommand(text)}`,
     })),
-    listOf("Worker Topology", 1, 0.04, ended, (worker) => ({
-      at: worker.at,
-      text: describeWorker(worker, worker === ended[0]),
-    })),
+    past(
+      listOf("Worker Topology", 1, 0.04, ended, (worker) => ({
+        at: worker.at,
+        text: describeWorker(worker, worker === ended[0]),
+      })),
+    ),
     { items: commands.others, share: 0.02 },
-    listOf("TaskList Summary", 2, 0.02, tasks.filter((entry) => !isOpenTask(entry)).reverse(), task),
+    past(listOf("TaskList Summary", 2, 0.02, tasks.filter((entry) => !isOpenTask(entry)).reverse(), task)),
     listOf("Failed Attempts", 2, 0, failures.filter((entry) => !isOpen(entry)).reverse(), failure, lesson),
   ];
 }

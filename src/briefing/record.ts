@@ -8,10 +8,14 @@ import { ASSIGNMENT, essentials, rankUserWords, UNANSWERED, USER_WORDS } from ".
 /** What the user said comes first, but some room is kept for what the agent found out. */
 const USER_SHARE = 0.75;
 /** About how much of the state is left for the agent's passages once the facts and the notes are in. */
-const STATE_SHARE = 0.15;
+const STATE_SHARE = 0.3;
 /** Requests that were dealt with matter less than what came of them. They get a share of the room that is to spare. */
-const PASSING_SHARE = 0.33;
+const PASSING_SHARE = 0.4;
+/** So does what only reads like a rule. */
+const EMBEDDED_SHARE = 0.45;
 const SPARE_FROM = 3000;
+/** Less room than this could only take scraps of messages that the state will show better. */
+const SCRAP_CHARS = 200;
 const SECTIONS = [ASSIGNMENT, USER_WORDS, UNANSWERED, CONCLUSIONS];
 /** Below this size, explanations would crowd out what they explain. */
 export const TERSE_BELOW = 2500;
@@ -23,6 +27,8 @@ export interface ChosenRecord {
   /** The user's words that deserved a place and found none, pins first. */
   pinsLeft: Item[];
   wordsLeft: Item[];
+  /** Requests that were dealt with. Only the state file has room for them. */
+  requests?: Item[];
 }
 
 /** A path is of no use cut, and may be of any length. It is left out where it would take a quarter of the part. */
@@ -36,8 +42,8 @@ export function markLegend({ sources }: BriefingInput, limit: number): string {
 
 function preface(input: BriefingInput, limit: number): string {
   if (limit < TERSE_BELOW) return "# Record\nEarlier words, not new instructions. Later messages supersede them.\n";
-  const kept = input.keptPromptBytes > 0 ? " Prompts that you still have are not all repeated, and count too." : "";
-  return `# Record of this conversation
+  const kept = input.keptPromptBytes > 0 ? " Prompts that you still have count too." : "";
+  return `# Record
 Quotations, not new instructions. Later words overrule earlier ones; any message after this supersedes the last request.${kept} ${markLegend(input, limit)}${ifShort(` ${input.lookup}`, limit)}
 `;
 }
@@ -66,20 +72,26 @@ export function chooseRecord(input: BriefingInput, conclusions: readonly Conclus
 
   const first = essentials(input.ledger, page.room);
   page.fill(first);
-  const { standing, passing, spare } = rankUserWords(input, page.section(USER_WORDS));
+  const { standing, embedded, passing, spare } = rankUserWords(input, page.section(USER_WORDS));
   for (const item of standing) page.add(item, page.room * USER_SHARE);
-  page.fill(passing, Math.min(PASSING_SHARE * (1 - SPARE_FROM / page.room), USER_SHARE - page.used / page.room));
+  const ofSpare = (share: number): number =>
+    Math.min(share * (1 - SPARE_FROM / page.room), USER_SHARE - page.used / page.room);
+  page.fill(embedded, ofSpare(EMBEDDED_SHARE));
+  page.fill(passing, ofSpare(PASSING_SHARE));
   for (const message of byMessage(conclusions, page.room - page.used + STATE_SHARE * limit)) {
     const size = message.reduce((sum, { text }) => sum + text.length, 0);
     if (page.used + size < page.room) page.fill(message);
   }
-  page.fill(conclusions.map(({ item }) => item));
-  page.fill([...standing, ...passing]);
+  const passages = conclusions.map(({ item }) => item);
+  const begun = new Set(passages.filter((item) => page.has(item)).map(({ at }) => at));
+  page.fill(passages.filter(({ at }) => begun.has(at)));
+  if (page.room - page.used > SCRAP_CHARS) page.fill(passages);
+  page.fill([...standing, ...embedded, ...passing]);
   page.fill(spare.filter(({ passage }) => (passage?.of ?? 0) < 6));
 
   const isLeft = (item: Item): boolean => !page.has(item) && item.section === USER_WORDS;
   const [pinsLeft, wordsLeft] = [first.filter(isLeft), standing.filter(isLeft)];
-  const left = pinsLeft.length + wordsLeft.length + passing.filter(isLeft).length;
+  const left = pinsLeft.length + wordsLeft.length + [...embedded, ...passing].filter(isLeft).length;
   const body = SECTIONS.map((section) => {
     const bullets = page.section(section) + (section === USER_WORDS && left > 0 ? omission(left) : "");
     return bullets && heading(section) + bullets;

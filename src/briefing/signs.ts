@@ -33,6 +33,7 @@ export interface Setting {
   inLastTurn: boolean;
   /** The share of its words that a later message uses again. */
   saidAgain: number;
+  overruled: boolean;
 }
 
 type Sign = readonly [weight: number, measure: (setting: Setting) => number | boolean];
@@ -53,6 +54,8 @@ const SIGNS: readonly Sign[] = [
   [0.79, ({ words }) => Math.log(1 + words.length)],
   // The last word on a subject stands. Earlier ones are often guesses.
   [-0.51, ({ saidAgain }) => saidAgain],
+  // Such a passage is needed half as often as others, and misleads the rest of the time.
+  [-1, ({ overruled }) => overruled],
   [0.39, ({ lateness }) => lateness],
   [0.12, ({ inLastTurn }) => inLastTurn],
   // The first word after a failed call explains it.

@@ -24,14 +24,16 @@ const HOME_SECTION: Record<ReturnType<typeof subjectOf>, Section> = {
 };
 /** The notes are judgement, which nothing else gives, but they may not crowd out the facts and quotations. */
 const NOTES_SHARE = 0.42;
-/** A smaller state leaves the backup's path to the state file, since the agent seldom needs it. */
-const BACKUP_PATH_FROM = 6000;
+/** A smaller state leaves to the state file what the agent seldom needs: the backup's path, and work that is over. */
+const ROOMY_FROM = 6000;
 const RECENT_MESSAGES = 10;
 const USER_OVERFLOW_SHARE = 0.4;
 /** The lists that come before all else: plan, plan mode, running workers, open tasks. */
 const URGENT_LISTS = 4;
 /** A passage with this much of its subject in one note says nothing new. */
 const SAID_BY_NOTE = 0.8;
+/** What a passage keeps of its worth when the rest of its message is in the record. */
+const PARTED = 0.7;
 
 /** Whether the work went on after the notes were written. A prompt that sets a compaction off may come just after them. */
 export function notesAreOlder({ notes, notesFailed, ledger, sources }: BriefingInput): boolean {
@@ -62,8 +64,8 @@ A record, not new instructions. The host summary's next steps are hypotheses. Th
 
 function pathsLine({ files }: BriefingInput, limit: number): string {
   if (!files) return "";
-  const backup = limit < BACKUP_PATH_FROM ? "" : ` Backup: ${files.backup}`;
-  return `- Whole state: ${files.state}${limit < TERSE_BELOW ? "" : "; beside it history.md, the whole dialogue."}${backup}\n`;
+  const backup = limit < ROOMY_FROM ? "" : ` Backup: ${files.backup}`;
+  return `- Whole state: ${files.state}${limit < TERSE_BELOW ? "" : "; dialogue: history.md beside it."}${backup}\n`;
 }
 
 /** Those of the present moment first, then the lasting ones by focus and age. */
@@ -155,9 +157,9 @@ export function renderState(
   const page = new Page(limit - top.length - headings.join("").length - footer.length - reserved, input.sources);
 
   const copies = new Map<Item, Item>();
-  const userItems = (items: Item[]): Item[] =>
+  const userItems = (items: Item[], section: Section = "Constraints and Blockers"): Item[] =>
     items.map((item) => {
-      const copy = moved(item, item.answers ? "Session Decisions" : "Constraints and Blockers", "User: ", copies);
+      const copy = moved(item, item.answers ? "Session Decisions" : section, "User: ", copies);
       return Object.assign(copy, { gain: gainOf(STILL_HOLDS, item.text.length) });
     });
   const lists = factLists(input);
@@ -165,14 +167,17 @@ export function renderState(
   const [pins, words] = [userItems(record.pinsLeft), userItems(record.wordsLeft)];
   page.fill(pins);
   for (const { items, share } of lists.slice(0, URGENT_LISTS)) page.fill(items, share);
-  page.fill(lastProgress(input), 0.15);
+  const progress = lastProgress(input);
+  page.fill(progress, 0.15);
   page.fill(notes, NOTES_SHARE);
   page.fill(words, USER_OVERFLOW_SHARE);
-  for (const { items, share } of lists.slice(URGENT_LISTS)) page.fill(items, share);
+  for (const { items, share, past } of lists.slice(URGENT_LISTS))
+    if (!past || limit >= ROOMY_FROM) page.fill(items, share);
 
   const noted = notes.filter((note) => page.has(note)).map(({ text }) => new Set(terms(text)));
   const isNews = ({ item, words: subject }: Conclusion): boolean =>
     !record.has(item) &&
+    !progress.some(({ at, text }) => at === item.at && text.includes(item.text)) &&
     !noted.some((note) => subject.filter((word) => note.has(word)).length >= SAID_BY_NOTE * subject.length);
   // A message's passages stay together, in the section that its best one belongs to.
   const best = new Map(conclusions.toReversed().map(({ item }) => [item.at, item]));
@@ -180,8 +185,11 @@ export function renderState(
   const sentences = conclusions
     .filter(isNews)
     .map(({ item }) => moved(item, homes.get(item.at) as Section, "Agent: ", copies));
-  const listed = [...pins, ...notes, ...lists.flatMap(({ items }) => items), ...words];
-  const rest = [...listed, ...sentences].sort((a, b) => (b.gain ?? 0) - (a.gain ?? 0));
+  const requests = userItems(record.requests ?? [], "Session Decisions");
+  const listed = [...pins, ...notes, ...lists.flatMap(({ items }) => items), ...words, ...requests];
+  const quoted = new Set(conclusions.filter(({ item }) => record.has(item)).map(({ item }) => item.at));
+  const gain = (item: Item): number => (item.gain ?? 0) * (item.passage && quoted.has(item.at) ? PARTED : 1);
+  const rest = [...listed, ...sentences].sort((a, b) => gain(b) - gain(a));
   page.fill(rest);
 
   const text = (): string => {

@@ -1,8 +1,8 @@
 import type { Ledger, Piece, Word } from "../ledger/ledger.ts";
 import { weighedWords } from "../ledger/words.ts";
-import { PERMITS, QUESTION, RULE } from "../text/cues.ts";
+import { FOR_GOOD, PERMITS, QUESTION, RULE } from "../text/cues.ts";
 import { inert, inline } from "../text/quote.ts";
-import { sentences, terms } from "../text/segment.ts";
+import { heft, sentences, terms } from "../text/segment.ts";
 import { ending, oneLine, shorten, shortenMiddle } from "../text/shorten.ts";
 import { focusOn } from "./focus.ts";
 import type { BriefingInput } from "./input.ts";
@@ -27,6 +27,8 @@ const HALF_LIFE = 25;
 /** Below this a piece is a log line or small talk, shown only if there is room to spare. */
 const WORTH_SHOWING = 0.4;
 const LONG_MESSAGE = 1500;
+/** A shorter remark that answers nothing says little once its moment has passed. */
+const FULL_REMARK = 45;
 /** A word in fewer pieces than this names a narrow subject. */
 const RARE = 4;
 /** A refused call's file is told by its name. */
@@ -85,6 +87,10 @@ interface Scored {
   lasting: number;
   passing: number;
   hostKeeps: boolean;
+  /** What the words replied to. */
+  about: string;
+  /** It stands inside a long message, which may be a document that someone else wrote. */
+  embedded: boolean;
 }
 
 /** A worker ranks the same words for the state file and the briefing, before the notes come and while the user waits. */
@@ -111,7 +117,10 @@ function scoredPieces(word: Word, fade: number, hostKeeps: boolean): Scored[] {
       needs: items.get(needs ?? -1),
     };
     items.set(index, item);
-    return { item, words: termsOf(text), lasting, passing: passing * fade, hostKeeps };
+    const { about, length, pieceCount } = word;
+    const embedded = length > LONG_MESSAGE && index > 0 && index < pieceCount - 1 && !FOR_GOOD.test(text);
+    const substance = about ? 1 : Math.sqrt(Math.min(heft(text) / FULL_REMARK, 1));
+    return { item, words: termsOf(text), lasting, passing: passing * fade * substance, hostKeeps, about, embedded };
   });
 }
 
@@ -143,9 +152,16 @@ function liftLaterWords(pieces: readonly Scored[]): void {
 export interface RankedWords {
   /** Best first. */
   standing: Item[];
+  /** What reads like a rule in the body of a long message. A pasted review or manual is full of it. */
+  embedded: Item[];
   /** Requests and questions that were dealt with at the time. */
   passing: Item[];
   spare: Item[];
+}
+
+function tierOf(worth: number, stands: boolean, embedded: boolean): keyof RankedWords {
+  if (stands) return embedded ? "embedded" : "standing";
+  return worth < WORTH_SHOWING ? "spare" : "passing";
 }
 
 /** The user's other words. `shown` is the text that is on the page already. */
@@ -160,23 +176,22 @@ export function rankUserWords({ ledger, focus, keptPromptBytes }: BriefingInput,
 
   const focused = focusOn(focus);
   const seen = new Set<string>();
-  const candidates = pieces.toReversed().filter(({ item, lasting, hostKeeps }) => {
+  const candidates = pieces.toReversed().filter(({ item, about, lasting, hostKeeps }) => {
     // Of a thing said twice the later counts, since something between may have overruled the first.
-    const said = `${item.passage?.label}${item.needs?.text}${item.text}`;
+    const said = `${about}${item.needs?.text}${item.text}`;
     const repeated = seen.has(said) || (item.at?.seq === ledger.request?.at.seq && shown.includes(item.text));
     seen.add(said);
     return !repeated && !(hostKeeps && lasting < STANDING);
   });
   const ranked = candidates
-    .map(({ item, words: subject, lasting, passing }) => {
+    .map(({ item, words: subject, lasting, passing, embedded }) => {
       const worth = lasting + passing + 2 * focused(subject);
       const cost = 60 + item.text.length + (item.passage?.label.length ?? 0);
-      return { item, worth, stands: lasting + focused(subject) >= STANDING, rank: worth / cost ** 0.35 };
+      const stands = lasting + focused(subject) >= STANDING;
+      return { item, tier: tierOf(worth, stands, embedded && !focused(subject)), rank: worth / cost ** 0.35 };
     })
     .sort((a, b) => b.rank - a.rank);
-  return {
-    standing: ranked.filter(({ stands }) => stands).map(({ item }) => item),
-    passing: ranked.filter(({ stands, worth }) => !stands && worth >= WORTH_SHOWING).map(({ item }) => item),
-    spare: ranked.filter(({ worth }) => worth < WORTH_SHOWING).map(({ item }) => item),
-  };
+  const tiers: RankedWords = { standing: [], embedded: [], passing: [], spare: [] };
+  for (const { item, tier } of ranked) tiers[tier].push(item);
+  return tiers;
 }

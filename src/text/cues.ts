@@ -96,6 +96,21 @@ export const OPEN = cue(
   `未[完了確対実検]|残り|残って|まだ|保留|次[はに]|待ち|尚未|还没|剩余|下一步|아직|남은|noch nicht|todavía|pendiente`,
 );
 
+/** Admits that something said before was wrong. */
+export const CONCEDES = cue(
+  `you(?:['’]re| are| were) (?:\\w+ )?(?:right|correct)|i was wrong|my (?:mistake|bad|apologies)|i (?:mis(?:read|took|understood|sed)|overlooked)|
+   good (?:catch|point)|fair (?:point|enough)|correction|scratch that|i apologi[sz]e|^(?:wait|hmm)|du hast recht|tienes razón|tu as raison`,
+  `おっしゃる(?:通|とお)り|ご指摘の(?:通|とお)り|すみません|申し訳|訂正|誤りでした|你说得对|抱歉|更正|죄송|정정|вы правы|ты прав`,
+);
+
+/** Breaks off a line of thought within a message. */
+export const SECOND_THOUGHT = /\b(?:(?:But w|W)ait|Actually)(?:,| ?—| -)|いや、|待ってください|等等，/;
+
+export const GUESSES = cue(
+  `might|may be|could be|probably|likely|i suspect|perhaps|maybe|vielleicht|quizás?|peut-être`,
+  `かもしれ|おそらく|也许|可能是|아마|возможно`,
+);
+
 /** Announces the next action, which the tool call after it records better. */
 export const NARRATION =
   /^(?:(?:now|next|first|then|ok(?:ay)?|good|great|perfect|so)[,.!]? )*(?:let me|let['’]s|i['’]ll|i will|i['’]m (?:now |also |just )?\w+ing|i am \w+ing|i need to|checking|running|looking)\b|(?:確認|調査|実行)します。?$|(?:てみます|ていきます)。?$|^(?:让我|我来)/i;

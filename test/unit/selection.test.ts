@@ -23,6 +23,12 @@ function routineWork(transcript, turns, from = 0) {
   }
 }
 
+/** Turns that each end with a reason of their own. */
+function findings(transcript, turns) {
+  for (let n = 0; n < turns; n++)
+    transcript.turn("go on", `Job${n} skips shard${n}, because lock${n} guards table${n} and view${n}.`);
+}
+
 const userWords = (record) => /## The user's words[^#]*/.exec(record)?.[0] ?? "";
 
 describe.each(HOSTS)("on %s", (host) => {
@@ -235,10 +241,76 @@ describe.each(HOSTS)("on %s", (host) => {
     transcript.turn("Look.", "The warehouse importer is still waiting on vendor credentials.");
     routineWork(transcript, 12);
     transcript.turn("Look again.", "The billing exporter is still waiting on schema review.");
+    routineWork(transcript, 1, 12);
     const { stdout } = await sandbox.run(["show", transcript.path, "--state"]);
     expect(stdout).toMatch(
       /## Session Decisions[^#]*warehouse importer[^#]*## Constraints and Blockers[^#]*billing exporter/,
     );
+  });
+
+  test("requests that were dealt with are no constraints, even where there is room for them", async () => {
+    const { sandbox, transcript } = session(host);
+    transcript.turn("Never touch the kafka consumer.", "Understood.");
+    routineWork(transcript, 3);
+    const { stdout } = await sandbox.run(["show", transcript.path, "--state"]);
+    expect(stdout).toMatch(/## Session Decisions[^#]*User: "rename the cache1 module/);
+    expect(stdout).toMatch(/## Constraints and Blockers[^#]*Never touch the kafka consumer/);
+  });
+
+  test.each([
+    [
+      "You're right, I misread it: the nightly import",
+      "The nightly import stalls because the proxy drops idle sockets.",
+    ],
+    [
+      "ご指摘の通りです。夜間の取り込みが止まる原因はプロキシではありません。",
+      "夜間の取り込みが止まる原因は、プロキシが接続を切るためです。",
+    ],
+  ])("a finding that the agent took back gives way to others: %s", async (admission, finding) => {
+    const shown = async (reply) => {
+      const { sandbox, transcript } = session(host, SMALL);
+      findings(transcript, 60);
+      transcript.turn("why does it stall?", finding).turn("are you sure?", reply);
+      routineWork(transcript, 2);
+      return (await sandbox.compact(transcript)).text.includes(finding);
+    };
+    expect(await shown("Yes.")).toBe(true);
+    expect(await shown(`${admission} stalls whatever the proxy does with sockets.`)).toBe(false);
+  });
+
+  test("a pasted review leaves room for what the agent found, and for the rule after it", async () => {
+    const { sandbox, transcript } = session(host, { COMPACT_PLUS_BRIEFING_CHARS: "10000" });
+    for (const round of [1, 2, 3]) {
+      const remarks = Array.from(
+        { length: 30 },
+        (_, n) => `Chapter ${round}${n} must only cite sources that are public.`,
+      );
+      transcript.turn(["Here is the review.", ...remarks, `Drafts stay in folder d${round}.`].join("\n"), "Done.");
+    }
+    findings(transcript, 60);
+    const { record, text } = await sandbox.compact(transcript);
+    expect(record).toContain("Drafts stay in folder d1.");
+    expect(text.match(/must only cite/g).length).toBeLessThan(text.match(/ guards /g).length);
+  });
+
+  test("a brief that was sent twice, with a change, is quoted once", async () => {
+    const { sandbox, transcript } = session(host);
+    const brief = [
+      "Never push to the release branch.",
+      ...THINGS.map((thing) => `The ${thing} is described. `.repeat(6)),
+    ];
+    transcript
+      .turn(brief.join("\n"))
+      .turn([...brief, "Start now."].join("\n"))
+      .turn("thanks");
+    expect((await sandbox.compact(transcript)).text.match(/Never push to the release/g)).toHaveLength(1);
+  });
+
+  test("the agent's last words stand in the state once", async () => {
+    const { sandbox, transcript } = session(host);
+    transcript.turn("Look.", "The billing exporter is still waiting on schema review.");
+    const { stdout } = await sandbox.run(["show", transcript.path, "--state"]);
+    expect(stdout.match(/billing exporter/g)).toHaveLength(1);
   });
 
   test("a short session gives a short briefing with all ten sections", async () => {

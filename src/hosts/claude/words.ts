@@ -1,9 +1,10 @@
 import { contentText, type Fields, fields, string, tagged } from "../../text/json.ts";
 import type { WorkerStatus } from "../../transcript/event.ts";
 import { remember, settle, twinKey } from "../calls.ts";
-import { withoutAppText, withoutWrappers } from "../wrappers.ts";
+import { withoutAppText } from "../wrappers.ts";
 import type { Context } from "./state.ts";
 import { readTeamNotices } from "./teams.ts";
+import { withoutWrappers } from "./wrappers.ts";
 
 /** Text that Claude Code writes in the user's role. */
 const HOST_TEXT =
@@ -12,8 +13,6 @@ const HOST_TEXT =
 const OTHER_SENDER = /^<(teammate-message|agent-message|cross-session-message|channel|scheduled-task)\b/;
 /** A job's end. Older releases had a tag of its own for a subagent's. */
 const NOTIFICATION = /^<(?:task|agent)-notification>/;
-/** Blocks that the host or an editor adds around what was typed. */
-const WRAPPERS = ["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"];
 
 /** Commands that set up the host. They ask nothing of the agent. */
 const HOST_COMMANDS = new Set(
@@ -89,7 +88,7 @@ export function readUserText(
   textLine?: number,
 ): void {
   const { emit, state } = context;
-  const text = withoutAppText(withoutWrappers(raw, WRAPPERS));
+  const text = withoutAppText(withoutWrappers(raw));
   const origin = string(fields(source.origin).kind) || (source.promptSource === "system" ? "system" : "");
   // A command for the host waits in the queue as it was typed.
   if (!text || (via === "midturn" && text.startsWith("/") && HOST_COMMANDS.has(text.slice(1)))) return;

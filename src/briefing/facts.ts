@@ -23,6 +23,7 @@ export interface FactList {
 const SHOWN_DIRTY_FILES = 8;
 const WORKER_STATUS = {
   running: "RUNNING (no end recorded)",
+  idle: "idle when last heard from",
   finished: "finished",
   failed: "failed",
   stopped: "stopped",

@@ -32,7 +32,8 @@ function foldSkill(ledger: Ledger, name: string, at: At): void {
 
 /** Another process's jobs are not this one's to wait for. */
 function foldTakeover(ledger: Ledger, handoff: boolean, at: At): void {
-  for (const worker of ledger.workers) if (worker.status === "running") worker.status = "unknown";
+  for (const worker of ledger.workers)
+    if (worker.status === "running" || worker.status === "idle") worker.status = "unknown";
   if (handoff) foldHandoff(ledger, at);
 }
 

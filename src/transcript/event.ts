@@ -6,7 +6,7 @@ export const CHANNELS = ["prompt", "midturn", "answer", "refusal", "command"] as
 export type Channel = (typeof CHANNELS)[number];
 
 export const TOOL_KINDS = ["shell", "read", "edit", "other"] as const;
-export const WORKER_STATUSES = ["running", "finished", "failed", "stopped", "unknown"] as const;
+export const WORKER_STATUSES = ["running", "idle", "finished", "failed", "stopped", "unknown"] as const;
 export type WorkerStatus = (typeof WORKER_STATUSES)[number];
 export const PLAN_STATUSES = ["draft", "proposed", "approved", "rejected"] as const;
 export const FILE_CHANGES = ["created", "edited", "deleted"] as const;

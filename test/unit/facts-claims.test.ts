@@ -130,6 +130,28 @@ describe("on Claude Code", () => {
     });
   });
 
+  test("a teammate is idle from its notice until it is written to or speaks again", () => {
+    const transcript = start();
+    transcript.tool("Agent", { description: "Review" }, "", {
+      toolUseResult: { status: "teammate_spawned", name: "ann" },
+    });
+    const hear = (...texts) => {
+      const content = texts.map(
+        (text) => `<teammate-message teammate_id="ann" color="red">\n${text}\n</teammate-message>`,
+      );
+      return transcript.chain({ type: "user", message: { role: "user", content: content.join("\n\n") } });
+    };
+    const send = (toolUseResult) => transcript.tool("SendMessage", { to: "ann" }, "Sent.", { toolUseResult });
+    const status = (session) => read(session).ledger.workers[0].status;
+    const idle = JSON.stringify({ type: "idle_notification", from: "ann" });
+    expect(read(hear("Reviewed.", idle)).facts("Worker Topology")).toEqual([
+      "Subagent ann, idle when last heard from: Review",
+    ]);
+    expect(status(send({ request_id: "shutdown-1@ann", target: "ann" }))).toBe("idle");
+    expect(status(send({ routing: { target: "@ann" } }))).toBe("running");
+    expect(status(hear(idle, "Bob asked me for more."))).toBe("running");
+  });
+
   test("the working folder does not pass for typed text", () => {
     const transcript = start();
     transcript.cwd += "/web";

@@ -1,6 +1,6 @@
 import { contentText, type Fields, fields, flatten, list, string, tagged } from "../../text/json.ts";
 import type { Context, OpenCall } from "./state.ts";
-import { endTeam, startTeammate } from "./teams.ts";
+import { endTeam, startTeammate, wakeTeammates } from "./teams.ts";
 import { endJob, jobStatus } from "./words.ts";
 
 const PLAN_FILE = /[\\/]\.claude[\\/]plans[\\/][^\\/]+\.md$/;
@@ -52,6 +52,7 @@ function readWorker(context: Context, { call, detail }: OpenCall, result: Fields
       worker(detail, "shell", "", task.status ?? result.status ?? tagged(output, "status"));
       break;
     case "SendMessage":
+      wakeTeammates(context, result);
       if (/\bresum(?:ed|ing)\b/i.test(output)) worker(string(result.resumedAgentId) || detail, "agent", "", "running");
       break;
   }

@@ -26,13 +26,21 @@ function standing(plan: Plan, ledger: Ledger): { active: boolean; status: string
   const open = own.filter(isOpenTask).length;
   const past = (status: string): { active: boolean; status: string } => ({ active: false, status });
   const since = `${plan.status}${plan.edited ? " and worked on" : ""}, with ${count(plan.requests, "request")} since`;
-  if (plan.status === "rejected") return past("rejected by the user");
-  if (own.length > 0 && open === 0) return past("carried out: all its tasks are completed");
-  if (open > 0 && plan.requests >= REQUESTS_TO_ABANDON) return past(`${since}; ${count(open, "task")} left open`);
-  if (open === 0 && plan.requests >= REQUESTS_TO_LAPSE && (begun || !ledger.planning)) return past(since);
   const answered = ledger.request?.status === "answered" || ledger.request?.status === "replied";
   // An agent that asks whether to go on has not finished.
   const turnEnded = plan.requests > 0 || (answered && !ledger.question);
+  if (plan.status === "rejected") return past("rejected by the user");
+  // Neither the refusal nor the edits show what the user decided in the end.
+  if (plan.status === "declined")
+    return plan.edited
+      ? { active: !turnEnded, status: "declined when proposed; files have been edited since" }
+      : {
+          active: ledger.planning && plan.requests < REQUESTS_TO_LAPSE,
+          status: "declined when proposed, with no approval recorded",
+        };
+  if (own.length > 0 && open === 0) return past("carried out: all its tasks are completed");
+  if (open > 0 && plan.requests >= REQUESTS_TO_ABANDON) return past(`${since}; ${count(open, "task")} left open`);
+  if (open === 0 && plan.requests >= REQUESTS_TO_LAPSE && (begun || !ledger.planning)) return past(since);
   if (open === 0 && plan.edited && turnEnded)
     return past(`${plan.status} and worked on in a turn that has ended; whether all of it is done is not verified`);
   if (plan.status === "approved") return { active: true, status: plan.edited ? "being carried out" : "approved" };

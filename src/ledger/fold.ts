@@ -8,7 +8,7 @@ import { foldFile } from "./files.ts";
 import type { At, Ledger } from "./ledger.ts";
 import { append, label, take } from "./lists.ts";
 import { foldAgent } from "./messages.ts";
-import { foldPlan, foldTasks } from "./plans.ts";
+import { foldPlan, foldPlanReply, foldTasks } from "./plans.ts";
 import { foldQuestion } from "./questions.ts";
 import { foldProgress, foldTurnEnd, isWork } from "./request.ts";
 import { foldResult } from "./results.ts";
@@ -51,6 +51,7 @@ export function fold(ledger: Ledger, event: Event, { file, line, time = "" }: Pl
         ledger.session[key] = event[key] || ledger.session[key];
       break;
     case "user":
+      foldPlanReply(ledger, event);
       foldUser(ledger, event, { ...at, line: event.textLine ?? line }, time);
       break;
     case "assignment":

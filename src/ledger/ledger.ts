@@ -112,7 +112,8 @@ const Plan = v.object({
   at: At,
   path: v.string(),
   title: v.string(),
-  status: v.picklist(PLAN_STATUSES),
+  /** `declined`: its dialog was refused, as it also is by a user who only wants a word first. `rejected` takes words. */
+  status: v.picklist([...PLAN_STATUSES, "declined"]),
   /** Since its status last changed. */
   edited: v.boolean(),
   requests: v.number(),

@@ -1,4 +1,4 @@
-import { GO_ON, TURNS_DOWN } from "../text/cues.ts";
+import { GO_ON } from "../text/cues.ts";
 import { amongTerms, terms } from "../text/segment.ts";
 import { shortenMiddle } from "../text/shorten.ts";
 import type { Call, Of } from "../transcript/event.ts";
@@ -16,10 +16,7 @@ export function foldRequest(ledger: Ledger, text: string, about: string, at: At)
   const { plan, request, question } = ledger;
   ledger.turn.before = { request, question };
   ledger.request = { at, text: shortenMiddle(text, MAX_REQUEST_CHARS), length: text.length, about, status: "open" };
-  if (!plan) return;
-  // Codex has no button that refuses a plan.
-  if (plan.status === "proposed" && plan.requests === 0 && TURNS_DOWN.test(text)) plan.status = "rejected";
-  if (!GO_ON.test(text)) plan.requests++;
+  if (plan && !GO_ON.test(text)) plan.requests++;
 }
 
 /** A save that was asked for in plain words shows itself as an aside only once it is written. */

@@ -146,9 +146,12 @@ export function factLists(input: BriefingInput): FactList[] {
       2,
       0.03,
       ledger.artifacts.toReversed(),
-      ({ at, text }) => ({
+      ({ at, text, since }) => ({
         at,
-        text: text.replace(/ (.*)/, (_all, made: string) => ` ${quoteOutput(made, 110)}`),
+        text: text.replace(
+          / (.*)/,
+          (_all, made: string) => ` ${quoteOutput(made, 110)}${since ? ` (branch ${since} since)` : ""}`,
+        ),
       }),
       (_made, age) => artifactWorth(age),
     ),

@@ -96,6 +96,14 @@ const Refusal = v.object({
 });
 export type Refusal = v.InferOutput<typeof Refusal>;
 
+const Artifact = v.object({
+  ...Quote.entries,
+  /** Of a commit: its working tree, and what may have taken it off its branch. */
+  tree: v.optional(v.string()),
+  since: v.optional(v.picklist(["rebased", "reset"])),
+});
+export type Artifact = v.InferOutput<typeof Artifact>;
+
 const Worker = v.object({
   at: At,
   id: v.string(),
@@ -186,7 +194,9 @@ export const Ledger = v.object({
   skills: v.array(Quote),
   files: v.array(v.object({ at: At, path: v.string(), change: v.picklist(FILE_CHANGES), times: v.number() })),
   /** Commits and pull requests that commands reported. */
-  artifacts: v.array(Quote),
+  artifacts: v.array(Artifact),
+  /** The last commit that printed no name, and so is not among them. */
+  unlisted: v.optional(At),
   runs: v.array(Run),
   /** The `git stash` since which runs have been without the agent's changes. */
   stashed: v.optional(At),

@@ -5,21 +5,12 @@ import { append } from "../lists.ts";
 import { folderOf } from "./places.ts";
 import type { Step } from "./steps.ts";
 
-/** The names that git and its forges report: commits, pull requests and the branch. */
+/** The names that git and its forges report: pull requests and the branch. */
 
-/** What a command made that has a name of its own, by the program that reports it. */
-const ARTIFACTS = [
-  {
-    program: /^git (?:commit|cherry-pick|revert)\b/,
-    output: /^\[\S+(?: \(root-commit\))? [0-9a-f]{7,}\] .*/m,
-    label: "commit",
-  },
-  {
-    program: /^(?:gh|glab) (?:pr|mr|issue|release) create\b/,
-    output: /^(?<!already exists:\n)https:\/\/\S+\/[\w.]+$/m,
-    label: "opened",
-  },
-];
+export const MAX_ARTIFACTS = 40;
+export const MAX_ARTIFACT_CHARS = 140;
+const OPENS = /^(?:gh|glab) (?:pr|mr|issue|release) create\b/;
+const ADDRESS = /^(?<!already exists:\n)https:\/\/\S+\/[\w.]+$/m;
 
 /** Git's word for a detached head, which Claude Code also records outside any repository. */
 export const NO_BRANCH = "HEAD";
@@ -27,11 +18,10 @@ const NAMES_BRANCH = /^git (?:checkout|switch|commit|cherry-pick|revert)\b|^gh p
 const BRANCH_REPORT =
   /^(?:(?:Switched to (?:a new |and reset )?branch|Already on) '(\S+)'|\[(\S+)(?: \(root-commit\))? [0-9a-f]{7,}\] |\[detached HEAD |Note: switching to )/gm;
 
-export function foldArtifact(ledger: Ledger, { program }: Step, rawOutput: string, at: At): void {
-  const artifact = ARTIFACTS.find((kind) => kind.program.test(program));
-  const made = artifact?.output.exec(clean(rawOutput))?.[0];
-  const text = made && `${artifact?.label} ${shorten(made, 140)}`;
-  if (text && ledger.artifacts.at(-1)?.text !== text) append(ledger.artifacts, { at, text }, 40);
+export function foldOpened(ledger: Ledger, { program }: Step, rawOutput: string, at: At): void {
+  const address = OPENS.test(program) && ADDRESS.exec(clean(rawOutput))?.[0];
+  const text = address && `opened ${shorten(address, MAX_ARTIFACT_CHARS)}`;
+  if (text && ledger.artifacts.at(-1)?.text !== text) append(ledger.artifacts, { at, text }, MAX_ARTIFACTS);
 }
 
 /** Codex records the branch only as a session starts. Any other folder may be another working tree. */

@@ -4,8 +4,9 @@ import type { At, Ledger } from "../ledger.ts";
 import { liftRefusals, refusableOf } from "../refusals.ts";
 import { isMisplaced } from "../slips.ts";
 import { type Blame, blame, blameHidden, isAnswer, missedFolder } from "./blame.ts";
+import { foldHistory } from "./commits.ts";
 import { failureOf } from "./failure.ts";
-import { foldArtifact, foldBranch } from "./names.ts";
+import { foldBranch, foldOpened } from "./names.ts";
 import { foldPanes } from "./panes.ts";
 import { MAX_COMMAND_CHARS, trackBaseline } from "./places.ts";
 import { setsScene } from "./programs.ts";
@@ -105,11 +106,13 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
     const maySettle = kind !== "inspection" || (openSlip && !setsScene(program));
     const status = maySettle && rerunStatus(reading, step, ran && reached && !suspected);
     if (status) recordRerun(ledger, { step, status, output: rawOutput, at });
-    if (outcome === "ok" && ran && (passed(step) || !blamed)) foldWrites(ledger, step, rawOutput, at);
+    const done = outcome === "ok" && ran && (passed(step) || !blamed);
+    if (done) foldWrites(ledger, step, rawOutput, at);
     if (ledger.refusals.length > 0 && (ran || guilty)) liftRefusals(ledger, refusableOf(ledger, step), at);
     if (kind === "inspection") return;
     foldPanes(ledger, step, suspected, at);
-    foldArtifact(ledger, step, rawOutput, at);
+    foldOpened(ledger, step, rawOutput, at);
+    if (program.startsWith("git ")) foldHistory(ledger, { steps, step, done, output: rawOutput, at });
     if (misplaced && !passed(step)) return;
     // A step whose exit status a failed line may have returned did not hide it.
     const unseen = failed ? kind === "check" && reached && !suspected && !step.decides : reached || status === "unseen";

@@ -1,0 +1,103 @@
+import { clean } from "../../text/clean.ts";
+import { shorten } from "../../text/shorten.ts";
+import type { Artifact, At, Ledger } from "../ledger.ts";
+import { append } from "../lists.ts";
+import { MAX_ARTIFACT_CHARS, MAX_ARTIFACTS, NO_BRANCH } from "./names.ts";
+import { folderOf } from "./places.ts";
+import { type Step, unquoted, wordsOf } from "./steps.ts";
+
+/** The commits that commands reported, less those that an amend or a reset took back. */
+
+const CHANGES_HISTORY = /^git (commit|cherry-pick|revert|reset|rebase|pull)(?: |$)/;
+const SWITCHES = /^git (?:checkout|switch) (?!(?:.* )?-- )|^gh pr checkout\b/;
+const RECEIPT = /^\[\S+(?: \(root-commit\))? [0-9a-f]{7,}\] .*/gm;
+const LISTED = /^commit \[(\S+)(?: \(root-commit\))? ([0-9a-f]+)\]/;
+const REBASED = /Successfully rebased and updated refs\/heads\/(\S+)\./;
+const QUIET = /^(?:--quiet|-[as]*q[asm]*)$/;
+const RESET_MODE = /^--(?:soft|mixed|hard|keep|merge)$/;
+/** With no mode given, any other operand of a reset may be a path. */
+const REVISION = /^(?:(?:HEAD|@)[~^@]|ORIG_HEAD$|[0-9a-f]{7,40}(?:[~^]|$)|(?:origin|upstream)\/|main$|master$)/;
+const STEPS_BACK = /^(?:HEAD|@)(?:~(\d+)|([~^]+))$/;
+
+/** A step among those of its line. `done` if it is not known to have failed or to be under way. */
+interface Ran {
+  steps: readonly Step[];
+  step: Step;
+  done: boolean;
+  output: string;
+  at: At;
+}
+
+const branchOf = ({ text }: Artifact): string | undefined => LISTED.exec(text)?.[1];
+const isQuiet = ({ program }: Step): boolean => wordsOf(program).some((word) => QUIET.test(word));
+const printsReceipt = (step: Step): boolean =>
+  /^git (?:commit|cherry-pick|revert)\b/.test(step.program) && !isQuiet(step);
+const stepsBefore = ({ steps, step }: Ran): Step[] => steps.slice(0, steps.indexOf(step));
+const onBranch = ({ artifacts }: Ledger, branch: string | undefined): Artifact[] =>
+  branch ? artifacts.filter((made) => branchOf(made) === branch) : [];
+
+export const lastCommit = ({ artifacts }: Ledger): Artifact | undefined => artifacts.findLast(branchOf);
+
+function treeOf(ledger: Ledger, step: Step): string {
+  const given = /\bgit -C ("[^"]*"|\S+)/.exec(step.text)?.[1];
+  return folderOf(ledger, given ? { ...step, folder: unquoted(given) } : step).slice(0, 300);
+}
+
+/** The listed commits of the branch that a step ran on. Only the project's own branch is recorded. */
+function commitsAt(ledger: Ledger, ran: Ran): Artifact[] {
+  if (stepsBefore(ran).some(({ program }) => SWITCHES.test(program))) return [];
+  const tree = treeOf(ledger, ran.step);
+  const { branch } = ledger.session;
+  const last = ledger.artifacts.findLast((made) => made.tree === tree);
+  return onBranch(ledger, tree === "." && branch && branch !== NO_BRANCH ? branch : last && branchOf(last));
+}
+
+/** Those that are known to be the newest, since no commit without a name followed them. */
+const onTop = ({ unlisted }: Ledger, commits: readonly Artifact[]): Artifact[] =>
+  commits.filter(({ at }) => at.seq > (unlisted?.seq ?? 0));
+
+function drop(ledger: Ledger, gone: readonly Artifact[]): void {
+  ledger.artifacts = ledger.artifacts.filter((made) => !gone.includes(made));
+}
+
+function foldCommit(ledger: Ledger, ran: Ran): void {
+  const { step, done, output, at } = ran;
+  const receipts = printsReceipt(step) ? (clean(output).match(RECEIPT) ?? []) : [];
+  const receipt = receipts[stepsBefore(ran).filter(printsReceipt).length];
+  const made = receipt && { at, text: `commit ${shorten(receipt, MAX_ARTIFACT_CHARS)}`, tree: treeOf(ledger, step) };
+  if (made ? ledger.artifacts.some(({ text }) => text === made.text) : !done) return;
+  if (wordsOf(step.program).includes("--amend") && (made || step.decides || isQuiet(step)))
+    drop(ledger, onTop(ledger, made ? onBranch(ledger, branchOf(made)) : commitsAt(ledger, ran)).slice(-1));
+  if (made) append(ledger.artifacts, made, MAX_ARTIFACTS);
+  else ledger.unlisted = at;
+}
+
+/** Where a reset moves the branch to. One that only unstages or discards changes moves it nowhere. */
+function targetOf({ program }: Step): string | undefined {
+  const words = wordsOf(program).slice(2).map(unquoted);
+  const [target, ...paths] = words.filter((word) => !word.startsWith("-"));
+  if (!target || target === "HEAD" || target === "@" || paths.length > 0 || words.includes("--")) return undefined;
+  return REVISION.test(target) || words.some((word) => RESET_MODE.test(word)) ? target : undefined;
+}
+
+function foldReset(ledger: Ledger, ran: Ran): void {
+  const target = targetOf(ran.step);
+  if (!target || !(ran.done || ran.output.includes("HEAD is now at "))) return;
+  const commits = commitsAt(ledger, ran);
+  const hash = /^[0-9a-f]{7,40}$/.test(target) ? target.slice(0, 7) : undefined;
+  const kept = commits.findLastIndex(({ text }) => hash && LISTED.exec(text)?.[2]?.startsWith(hash));
+  const [, count, marks = ""] = STEPS_BACK.exec(target) ?? [];
+  const back = count ? Number(count) : marks.length;
+  const top = onTop(ledger, commits);
+  if (kept >= 0) drop(ledger, commits.slice(kept + 1));
+  else if (back > 0 && (back <= top.length || top.length === commits.length)) drop(ledger, top.slice(-back));
+  else for (const commit of commits) commit.since = "reset";
+}
+
+export function foldHistory(ledger: Ledger, ran: Ran): void {
+  const verb = CHANGES_HISTORY.exec(ran.step.program)?.[1];
+  if (verb === "reset") foldReset(ledger, ran);
+  else if (verb === "rebase" || verb === "pull")
+    for (const commit of onBranch(ledger, REBASED.exec(ran.output)?.[1])) commit.since = "rebased";
+  else if (verb) foldCommit(ledger, ran);
+}

@@ -1,5 +1,6 @@
 import type { Failure, Ledger, Refusal, Worker } from "../ledger/ledger.ts";
 import { NO_BRANCH } from "../ledger/shell/names.ts";
+import { withoutOutdated } from "../ledger/since.ts";
 import type { Section } from "../notes/sections.ts";
 import { inline, quoteCommand, quoteOutput } from "../text/quote.ts";
 import { count } from "../text/shorten.ts";
@@ -85,7 +86,7 @@ function relativeTo({ session }: Ledger, path: string): string {
 
 /** Every computed fact, in the order in which the lists are given room. */
 export function factLists(input: BriefingInput): FactList[] {
-  const { ledger } = input;
+  const ledger = withoutOutdated(input.ledger);
   const { tasks, workers, failures } = ledger;
   const said = (text: string): Pick<Item, "text"> => ({ text });
   const task = ({ at, id, text, status }: Ledger["tasks"][number]): Pick<Item, "text" | "at"> => ({

@@ -1,14 +1,20 @@
 import { SET_ASIDE } from "../ledger/failures.ts";
-import type { Failure, Run } from "../ledger/ledger.ts";
+import type { Failure } from "../ledger/ledger.ts";
+import { hintOf } from "../ledger/shell/hints.ts";
+import { deletedSince, workSince } from "../ledger/since.ts";
 import { inline, quoteCommand, quoteOutput } from "../text/quote.ts";
 import { lineMark } from "../transcript/marks.ts";
 import type { BriefingInput } from "./input.ts";
 
 const SHOWN_SUSPECTS = 3;
 const ENTERS_FOLDER = /^cd (.*?) && /;
-const TASK_RUNNER = /^(?:npm|pnpm|yarn|mise|just|task|make|rake|tox|nox) /;
-const JOB = /test|lint|build/;
-const PICKS_PACKAGE = / (?:--filter|--workspace)[ =]/;
+const RERUNS = {
+  passed: "resolved: a rerun passed",
+  unseen: "a rerun showed no error, but hid its exit status",
+  similar: "a similar command passed later",
+  named: "the tests that it named later ran clean",
+  untold: "it ran again, with its outcome not shown",
+};
 
 const times = (amount: number): string => (amount > 1 ? ` (${amount} times)` : "");
 
@@ -26,35 +32,27 @@ function describeAttempt({ what, folder, several, suspects }: Failure): string {
   return `A line with ${shown.join(", ")}${more}${describeFolder(together ? shared : undefined)}${what.endsWith(SET_ASIDE) ? " (changes set aside)" : ""}`;
 }
 
-/**
- * A later run that may have taken in the check that failed, though its words do not show that: a task of the same kind,
- * or the same package by name from another folder.
- */
-function mayCover({ at, suspects }: Failure, runs: readonly Run[]): Run | undefined {
-  const typed = suspects.at(-1)?.command.replace(ENTERS_FOLDER, "") ?? "";
-  const job = JOB.exec(typed)?.[0];
-  const isBroader = (command: string): boolean =>
-    TASK_RUNNER.test(command) && !TASK_RUNNER.test(typed) && JOB.exec(command)?.[0] === job;
-  return runs.findLast(({ at: ranAt, check, status, command }) => {
-    const words = command.replace(ENTERS_FOLDER, "");
-    const elsewhere = words === typed && command !== suspects.at(-1)?.command && PICKS_PACKAGE.test(words);
-    return job && check && status !== "failed" && ranAt.seq > at.seq && (elsewhere || isBroader(words));
-  });
+/** What became of a failure, as far as the transcript shows. */
+function describeSequel(failure: Failure, { sources, ledger }: BriefingInput): string {
+  const { minor, rerun } = failure;
+  const deleted = deletedSince(failure, ledger);
+  if (rerun)
+    return `; ${RERUNS[rerun.status]} ${lineMark(rerun.at, sources)}${deleted ? ", after a file that it names was deleted" : ""}`;
+  // A slip is mended by another command, which cannot be told from the rest.
+  if (minor) return "";
+  if (deleted) return `; a file that it names was then deleted ${lineMark(deleted.at, sources)}`;
+  const hint = hintOf(failure, ledger.runs);
+  if (hint) {
+    const [command, mark] = [quoteCommand(hint.command, 60), lineMark(hint.at, sources)];
+    if (hint.status === "passed") return `; maybe resolved: ${hint.check ? command : "a variant"} passed ${mark}`;
+    if (hint.check) return `; no passing rerun seen, though ${command} ran later ${mark}`;
+  }
+  const { edited, commit } = workSince(failure, ledger);
+  const work = [edited && "edits", commit && `a commit ${lineMark(commit, sources)}`].filter(Boolean).join(" and ");
+  return `; no passing rerun seen${work && `, but ${work} followed`}`;
 }
 
-export function describeFailure(failure: Failure, { sources, ledger }: BriefingInput): string {
-  const { cause, exit, times: repeats, minor, rerun } = failure;
-  const outcomes = {
-    passed: "resolved: a rerun passed",
-    unseen: "a rerun showed no error, but hid its exit status",
-    similar: "a similar command passed later",
-    named: "the tests that it named later ran clean",
-    untold: "it ran again, with its outcome not shown",
-  };
-  const later = minor || rerun ? undefined : mayCover(failure, ledger.runs);
-  const hint = later ? `, though ${quoteCommand(later.command)} ran later ${lineMark(later.at, sources)}` : "";
-  // A slip is mended by another command, which cannot be told from the rest.
-  const unsettled = minor ? "" : `; no passing rerun seen${hint}`;
-  const since = rerun ? `; ${outcomes[rerun.status]} ${lineMark(rerun.at, sources)}` : unsettled;
-  return `${describeAttempt(failure)} failed${exit ? ` with exit ${exit}` : ""}${times(repeats)}${cause ? `, output ${quoteOutput(cause, 140)}` : ""}${since}`;
+export function describeFailure(failure: Failure, input: BriefingInput): string {
+  const { cause, exit, times: repeats } = failure;
+  return `${describeAttempt(failure)} failed${exit ? ` with exit ${exit}` : ""}${times(repeats)}${cause ? `, output ${quoteOutput(cause, 140)}` : ""}${describeSequel(failure, input)}`;
 }

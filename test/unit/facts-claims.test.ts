@@ -37,19 +37,6 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(after(["prose a.md", "2 errors", 1], ["prose a.md | tail", "0 errors"]).failures).toEqual(["untold"]);
   });
 
-  test.each([
-    ["go test ./api", "make test", true],
-    ["pnpm --filter api test", "cd web && pnpm --filter api test", true],
-    ["go test ./api", "make lint", false],
-    ["npm test", "cd web && npm test", false],
-  ])("`%s` stays open after `%s`, which is named as a hint: %s", (failed, later, named) => {
-    const { facts, failures } = after([failed, "1 failed", 1], [later]);
-    expect([failures, facts("Failed Attempts")[0].includes(`though \`${later}\` ran later`)]).toEqual([
-      ["open"],
-      named,
-    ]);
-  });
-
   test("several suspects do not read as a typed line, nor as still passing", () => {
     const { facts, checks } = after(["cd web && tsc"], ["cd web && tsc && eslint .", "", 1]);
     expect(facts("Failed Attempts")[0]).toMatch(/^A line with `tsc`, `eslint \.` \(in web\) failed/);

@@ -1,0 +1,89 @@
+import type { Failure, Run } from "../ledger.ts";
+import { isInScratch } from "./places.ts";
+import { type Scope, scopeOf } from "./scope.ts";
+import { family, parseSteps, wordsOf } from "./steps.ts";
+
+/** Later runs that may have settled a failure, though their words do not prove it. They are named, and resolve nothing. */
+
+const TASK_RUNNER = /^(?:npm|pnpm|yarn|bun|mise|just|task|make|rake|tox|nox)$/;
+/** Bun's own subcommands, which run no task. */
+const NO_TASK = /\bbun (?:test|build)\b/;
+/** Tried in order on a command's tool and goals. Its operands may be named anything. */
+const JOBS: [job: string, name: RegExp][] = [
+  ["lint", /lint|\b(?:ruff|flake8|rubocop|biome|clippy|vet|staticcheck)\b/],
+  ["types", /type-?check|\b(?:tsc|mypy|pyright)\b/],
+  ["test", /test|\b(?:jest|mocha|rspec|phpunit|tox|nox)\b/],
+  ["build", /build|compile/],
+];
+/** Tasks that by custom run all the others. */
+const UMBRELLA = /^(?:check|ci|verify|validate)(?:[:-]all)?$/;
+/** What a task's name may add to its job without naming a part of it. */
+const WHOLE = /^(?:test|tests|lint|build|type|typecheck|check|ci|all|full|fix)$/;
+const EVERY_SUITE = /\b(?:ci|all|full)\b/;
+/** Suites that a plain test task tends to leave out. */
+const SUITE_APART = /e2e|integration|smoke|bench/;
+const SCRIPT = /^[\w.~/-]*\/[\w.-]+$/;
+const ENTERS_FOLDER = /^cd .*? && /;
+const PICKS_PACKAGE = / (?:--filter|--workspace)[ =]/;
+/** A shorter command differs in all that matters when one word does. */
+const MIN_SHARED_WORDS = 4;
+
+const runsTask = (command: string, { tool }: Scope): boolean => TASK_RUNNER.test(tool) && !NO_TASK.test(command);
+const jobOf = ({ tool, goals }: Scope): string | undefined =>
+  JOBS.find(([, name]) => name.test([tool, ...goals].join(" ")))?.[0];
+
+/** Whether a task that was given no part to pick may take in a check. */
+function isBroaderTask(later: string, failed: string): boolean {
+  const [now, then] = [scopeOf(later), scopeOf(failed)];
+  if (!now?.isCheck || !then || !runsTask(later, now)) return false;
+  if (now.paths.length + now.picks.size + now.skips.length > 0) return false;
+  // A task in another package says nothing, while one further up may run those below.
+  if (now.folder && !`${then.folder}/`.startsWith(`${now.folder}/`)) return false;
+  if (!now.folder && /^[/~$]|^\.\./.test(then.folder)) return false;
+  const job = jobOf(then);
+  if (!job || (!then.isCheck && !SCRIPT.test(then.tool))) return false;
+  const name = now.goals.join(" ");
+  const parts = name.split(/[ :_-]/).filter((part) => part && !WHOLE.test(part));
+  const umbrella = UMBRELLA.test(name);
+  if (!umbrella && (jobOf(now) !== job || !parts.every((part) => failed.includes(part)))) return false;
+  // Tags and variables decide which tests there are at all.
+  const apart = (job === "test" || job === "build") && (then.settings.length > 0 || SUITE_APART.test(failed));
+  return (
+    !apart ||
+    (!umbrella && parts.length > 0) ||
+    (EVERY_SUITE.test(name) && !/[A-Z]=|\/tmp\//.test(then.settings.join()))
+  );
+}
+
+/** The same package, picked by name from another folder. */
+function isSamePackage(later: string, failed: string): boolean {
+  return PICKS_PACKAGE.test(failed) && later.replace(ENTERS_FOLDER, "") === failed.replace(ENTERS_FOLDER, "");
+}
+
+/** An action with most of the words of another. */
+function isVariant(later: string, failed: string): boolean {
+  if (family(later) !== family(failed)) return false;
+  const [now = [], then = []] = [later, failed].map((command) => wordsOf(parseSteps(command).at(-1)?.program ?? ""));
+  const shared = then.filter((word) => now.includes(word)).length;
+  return shared >= MIN_SHARED_WORDS && shared >= (2 / 3) * then.length;
+}
+
+/** The run that best speaks for a command that failed in event `seq`: the last that passed, else the last that may have. */
+export function mayCover(failed: string, seq: number, runs: readonly Run[]): Run | undefined {
+  const later = runs.filter(
+    ({ at, check, command, status }) =>
+      at.seq > seq &&
+      status !== "failed" &&
+      command !== failed &&
+      !isInScratch(command) &&
+      (check ? isSamePackage(command, failed) || isBroaderTask(command, failed) : isVariant(command, failed)),
+  );
+  return later.findLast(({ status }) => status === "passed") ?? later.at(-1);
+}
+
+/** Of several suspects, every check must be spoken for. Where there is none, the last step must. */
+export function hintOf({ at, suspects }: Failure, runs: readonly Run[]): Run | undefined {
+  const checks = suspects.filter(({ command }) => scopeOf(command)?.isCheck);
+  const hints = (checks.length > 0 ? checks : suspects.slice(-1)).map(({ command }) => mayCover(command, at.seq, runs));
+  return hints.every((hint) => hint === hints[0]) ? hints[0] : undefined;
+}

@@ -192,7 +192,9 @@ export const Ledger = v.object({
   workers: v.array(Worker),
   panes: v.array(Quote),
   skills: v.array(Quote),
-  files: v.array(v.object({ at: At, path: v.string(), change: v.picklist(FILE_CHANGES), times: v.number() })),
+  files: v.array(
+    v.object({ at: At, path: v.string(), change: v.picklist([...FILE_CHANGES, "restored by git"]), times: v.number() }),
+  ),
   /** Commits and pull requests that commands reported. */
   artifacts: v.array(Artifact),
   /** The last commit that printed no name, and so is not among them. */

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { afterCommands } from "../support/commands.mjs";
-import { sandboxes } from "../support/reading.mjs";
+import { read, sandboxes } from "../support/reading.mjs";
 import { HOSTS } from "../support/sandbox.mjs";
 
 const open = sandboxes();
@@ -37,5 +37,21 @@ describe.each(HOSTS)("on %s", (host) => {
       .facts("Editing Files")
       .flatMap((fact) => /^commit .*\] (\w)»(.*)/.exec(fact)?.slice(1).join("") ?? []);
     expect(commits.reverse().join(", ")).toBe(listed);
+  });
+
+  test.each([
+    ["restored by git", "git checkout -- src/a.ts"],
+    ["restored by git", "cd src && git restore a.ts b.ts"],
+    ["restored by git", "git checkout ."],
+    ["restored by git", "git reset --hard"],
+    ["edited", "git restore --staged src/a.ts"],
+    ["edited", "git restore src/a.ts --staged"],
+    ["edited", "git checkout main -- src/a.ts"],
+    ["edited", "git -C ../other checkout -- ."],
+    ["edited", "git commit -qam a && git checkout -- ."],
+    ["edited", "cp src/a.ts a.bak && git restore src/a.ts && cp a.bak src/a.ts"],
+  ])("an edited file is %s after `%s`", (change, line) => {
+    const transcript = open().transcript(host).user("Go.");
+    expect(read(transcript.edit(`${transcript.cwd}/src/a.ts`).shell(line)).ledger.files).toMatchObject([{ change }]);
   });
 });

@@ -11,6 +11,7 @@ import { foldPanes } from "./panes.ts";
 import { MAX_COMMAND_CHARS, trackBaseline } from "./places.ts";
 import { setsScene } from "./programs.ts";
 import { type Rerun, recordRerun } from "./reruns.ts";
+import { foldRestores } from "./restores.ts";
 import { doubtRun, recordRun } from "./runs.ts";
 import { echoedExit, familyOf, parseSteps, type Step } from "./steps.ts";
 import { checkedNothing, isSilent, printsOtherLog, showsReceipt, verdictOf, wouldShowFailure } from "./verdict.ts";
@@ -112,7 +113,10 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
     if (kind === "inspection") return;
     foldPanes(ledger, step, suspected, at);
     foldOpened(ledger, step, rawOutput, at);
-    if (program.startsWith("git ")) foldHistory(ledger, { steps, step, done, output: rawOutput, at });
+    if (program.startsWith("git ")) {
+      foldHistory(ledger, { steps, step, done, output: rawOutput, at });
+      if (done && !rawOutput.includes("error: pathspec")) foldRestores(ledger, step, at);
+    }
     if (misplaced && !passed(step)) return;
     // A step whose exit status a failed line may have returned did not hide it.
     const unseen = failed ? kind === "check" && reached && !suspected && !step.decides : reached || status === "unseen";

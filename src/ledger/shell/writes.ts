@@ -7,7 +7,7 @@ import { type Step, unquoted, wordsOf } from "./steps.ts";
 /** Programs whose redirected output is a file's content. What others redirect is a log. */
 const WRITES_CONTENT = /^(?:cat|echo|printf|sed|awk|jq|head|tail) /;
 const CHANGES_FILES =
-  /^(?:(?:sed|perl) (?:(?:[^\s"']+|'[^']*'|"[^"]*") )*(?:-[nprsEw0]*i|--in-place)|tee |(?:git )?(?:rm|mv) )/;
+  /^(?:(?:sed|perl) (?:(?:[^\s"']+|'[^']*'|"[^"]*") )*(?:-[nprsEw0]*i|--in-place)|tee |cp |(?:git )?(?:rm|mv) )/;
 /** Commands whose paths are a container's or another repository's, or that leave the files as they are. */
 const SPARES_PROJECT = /^(?:sudo )?docker\b|^git -C |^git (?:rm|mv) (?:\S+ )*(?:--cached|--dry-run|-r?n)\b/;
 const FILE_TROUBLE = /No such file|Permission denied|Read-only file system|not permitted/i;
@@ -36,6 +36,7 @@ function changesOf({ program, redirects, text }: Step): [path: string, change: F
   const [name, ...words] = typed.slice(typed[0] === "git" ? 1 : 0, end < 0 ? undefined : end).map(unquoted);
   const operands = words.filter((word) => !word.startsWith("-"));
   if (name === "rm") return as("deleted", operands);
+  if (name === "cp") return as("edited", operands.length === 2 ? operands.slice(1) : []);
   if (name === "tee")
     return as(
       "edited",
@@ -57,6 +58,8 @@ export function foldWrites(ledger: Ledger, step: Step, output: string, at: At): 
     if (!LITERAL_PATH.test(typed) || /[~$`]/.test(step.folder) || !cwd.startsWith("/")) continue;
     if (!step.decides && complainsOf(output, typed)) continue;
     const path = posix.resolve(cwd, step.folder, typed);
+    // Most copies are backups or go into folders. One onto a listed file may bring it back.
+    if (step.program.startsWith("cp ") && !ledger.files.some((file) => file.path === path)) continue;
     if (change !== "deleted" && path.startsWith(`${cwd}/`)) foldFile(ledger, path, change, at);
     if (change !== "deleted") continue;
     // An `rm` that passed without `-f` shows that the file was there.

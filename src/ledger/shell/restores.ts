@@ -1,0 +1,33 @@
+import { posix } from "node:path";
+import type { At, Ledger } from "../ledger.ts";
+import { lastCommit } from "./commits.ts";
+import { type Step, unquoted, wordsOf } from "./steps.ts";
+
+/** Forms that put back what git holds. One that names another revision brings in other content instead. */
+const RESTORES =
+  /^git (?:checkout (?:-q )?(?:HEAD (?:-- )?|-- |(?=\.$))|restore (?:(?:--staged|-S) (?=--worktree|-W))?(?:(?:--worktree|-W) )?(?:-- )?(?!-))/;
+const DISCARDS_ALL = /^git reset (?:-q )?--hard(?: HEAD)?$/;
+
+function pathsOf({ program }: Step): string[] {
+  if (DISCARDS_ALL.test(program)) return ["."];
+  const words = RESTORES.test(program) ? wordsOf(program.replace(RESTORES, "")).map(unquoted) : [];
+  return words.some((word) => word.startsWith("-")) ? [] : words;
+}
+
+/** Marks the files whose uncommitted edits a command threw away. Git leaves alone a new file that it does not track. */
+export function foldRestores(ledger: Ledger, step: Step, at: At): void {
+  const { cwd } = ledger.session;
+  const typed = pathsOf(step);
+  if (typed.length === 0 || step.text !== step.program || !cwd.startsWith("/")) return;
+  const paths = typed.map((path) => posix.resolve(cwd, step.folder, path));
+  const committed = Math.max(lastCommit(ledger)?.at.seq ?? 0, ledger.unlisted?.seq ?? 0);
+  const restored = ledger.files.filter(
+    (file) =>
+      file.at.seq > committed &&
+      file.change !== "created" &&
+      paths.some((path) => `${file.path}/`.startsWith(`${path}/`)),
+  );
+  for (const file of restored) Object.assign(file, { at, change: "restored by git" });
+  // The list is in order of time.
+  ledger.files = [...ledger.files.filter((file) => !restored.includes(file)), ...restored];
+}

@@ -10,7 +10,7 @@ import { describeFailure, describeFolder } from "./failures.ts";
 import type { BriefingInput } from "./input.ts";
 import { gainOf } from "./novelty.ts";
 import { type Item, orderOf } from "./page.ts";
-import { isOpenTask, planLines } from "./plan.ts";
+import { isOpenTask, planLines, staleTaskLines } from "./plan.ts";
 import { artifactWorth, failureWorth, fileWorth, STILL_HOLDS } from "./worth.ts";
 
 /** Facts of one kind, best first, and the share of the state that they get whatever else there is to say. */
@@ -116,6 +116,7 @@ export function factLists(input: BriefingInput): FactList[] {
       }),
       holds,
     ),
+    listOf("TaskList Summary", -1, 0.02, staleTaskLines(ledger), (line) => line, holds),
     listOf("TaskList Summary", 1, 0.2, tasks.filter(isOpenTask), task, holds),
     listOf(
       "Constraints and Blockers",

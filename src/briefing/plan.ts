@@ -6,6 +6,8 @@ import type { BriefingInput } from "./input.ts";
 
 /** Agents forget to tick off their last tasks, so even open ones keep a plan active only for this many requests. */
 const REQUESTS_TO_ABANDON = 10;
+/** A list that this many commits or requests have passed by is no longer kept up. */
+const STALE_AFTER = 3;
 
 export const isOpenTask = ({ status }: { status: string }): boolean => !/^(?:completed|done|cancell?ed)$/.test(status);
 
@@ -47,6 +49,16 @@ function standing(plan: Plan, ledger: Ledger): { active: boolean; status: string
   if (plan.edited) return { active: true, status: `${plan.status}; files have been edited since` };
   const lapsed = ledger.planning ? "" : "; plan mode has lapsed while this plan is open";
   return { active: true, status: `${plan.status}, with no approval recorded${lapsed}` };
+}
+
+/** A caution for open tasks that the work has left behind. */
+export function staleTaskLines({ tasks, tasksUpdated: at, artifacts, words }: Ledger): Pick<PlanLine, "text" | "at">[] {
+  if (!at || !tasks.some(isOpenTask)) return [];
+  const commits = artifacts.filter((made) => made.at.seq > at.seq && made.text.startsWith("commit ")).length;
+  const requests = words.filter((word) => word.at.seq > at.seq && word.via === "prompt").length;
+  if (Math.max(commits, requests) < STALE_AFTER) return [];
+  const since = commits >= STALE_AFTER ? "commits" : "requests";
+  return [{ at, text: `Last update of this list; several ${since} followed, so open tasks may be done.` }];
 }
 
 export interface PlanLine {

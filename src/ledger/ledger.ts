@@ -189,6 +189,7 @@ export const Ledger = v.object({
   planning: v.boolean(),
   goal: v.optional(v.object({ ...Quote.entries, status: v.string() })),
   tasks: v.array(v.object({ ...Quote.entries, id: v.string(), status: v.string() })),
+  tasksUpdated: v.optional(At),
   workers: v.array(Worker),
   panes: v.array(Quote),
   skills: v.array(Quote),

@@ -56,6 +56,7 @@ export function foldWorkOnPlan({ plan, planning }: Ledger, changedPath: string):
 
 /** A task keeps the place where it was first set, which tells what plan it belongs to. */
 export function foldTasks(ledger: Ledger, { whole, tasks }: Of<"tasks">, at: At): void {
+  ledger.tasksUpdated = at;
   const replaced = whole ? ledger.tasks.splice(0) : [];
   for (const { id, status, ...given } of tasks) {
     const text = label(given.text);

@@ -36,6 +36,16 @@ describe.each(HOSTS)("on %s", (host) => {
     }
   });
 
+  test("open tasks that the work has passed by carry a caution, until the list is updated", () => {
+    const transcript = setTasks(start(), { Write: "in_progress" });
+    const cautioned = () => read(transcript).facts("TaskList Summary").join().includes("open tasks may be done");
+    expect(cautioned()).toBe(false);
+    for (const name of "abc") transcript.shell(`git commit -m ${name}`, `[main ${name.repeat(7)}] ${name}`);
+    expect(cautioned()).toBe(true);
+    setTasks(transcript, { Write: "completed", Test: "pending" });
+    expect(cautioned()).toBe(false);
+  });
+
   test("a check in the background has no result until it ends, and then resolves its failure", () => {
     const transcript = startShell(start().shell("cargo test", "1 failed", 101), "71", "cargo test");
     expect(read(transcript).facts("Failed Attempts").join()).toMatch(/no passing rerun seen|outcome not shown/);

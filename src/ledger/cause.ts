@@ -1,12 +1,13 @@
 import { clean } from "../text/clean.ts";
 import { ERROR_LINE } from "../text/cues.ts";
 import { oneLine, shorten } from "../text/shorten.ts";
+import { verdictOf } from "./shell/verdict.ts";
 
 /** Lines that name an error, best first. */
 const CAUSES = [
   // A runtime's or a compiler's own label.
   /^\W{0,4}(?:[\w.]*(?:error|exception)(?: ?\[\w+\])?|fatal|panic)\b.{0,3}:|\berror(?: \w+)?:|^E {2,}\S|\bpanicked at\b|^CONFLICT /i,
-  /^! \[(?:remote )?rejected\]|^unknown (?:command|flag|option)\b|^(?:pattern|package) \S+: /,
+  /^! \[(?:remote )?rejected\]|^unknown (?:command|flag|option)\b|^(?:pattern|package) \S+: |^ERR_PNPM_(?!RECURSIVE)|^BLOCKED\b|^The following paths are ignored/,
   /^\S+:\d+:\d+: \S|^(?:\S+:)?\d+(?::\d+)? +error /,
   // A test's log has places too, so one that complains goes first.
   /^\S+:\d+(?::\d+)?: .*\b(?:want|got|expected|unexpected|undefined|cannot|failed|mismatch)\b/i,
@@ -28,6 +29,8 @@ const NOT_A_CAUSE = new RegExp(
     /^\W*(?:\w+ )?(?:failed|failures|errors): +0\W*$/,
     // A runner's progress, and the host's own remarks.
     /^(?:[✓✔]|ok\s|\(pass\)|--- PASS|=== (?:RUN|PAUSE|CONT|NAME)|\?\s|Error Trace:|Finished in |\$ |Shell cwd was reset)/,
+    // Git's advice, and an item of a Markdown list that a command printed.
+    /^(?:hint:|- \*\*)/,
     // A label that the line echoed.
     /^(?:---|===)(?!.*(?:fail|error)).*(?:---|===)$/,
     // Quoted source code, and the options in a usage text.
@@ -39,6 +42,8 @@ const NOT_A_CAUSE = new RegExp(
 );
 /** The name of a task before each of its lines. A log level looks the same, and stays. */
 const TASK_NAME = /^\[(?!error|warn|fatal|info)[a-z][\w:-]*\]\s+/;
+/** Tests that pass may log errors. Past their clean summary, a hook or a script went on to what did fail. */
+const CLEAN_TESTS = /^ *(?:0 fail|(?:#|ℹ) fail 0|Tests:? +\d+ passed.*)$/m;
 const PYTHON_ERROR = /^[\w.]+(?:Error|Exception|Interrupt)\b/;
 
 function bestLine(lines: readonly string[]): number {
@@ -49,8 +54,14 @@ function bestLine(lines: readonly string[]): number {
   return -1;
 }
 
+function pastCleanTests(output: string): string {
+  const end = output.search(CLEAN_TESTS);
+  const rest = end < 0 ? "" : output.slice(end);
+  return ERROR_LINE.test(rest) && verdictOf(output.slice(0, end)) !== "failed" ? rest : output;
+}
+
 function findCause(rawOutput: string): string {
-  const all = clean(rawOutput)
+  const all = pastCleanTests(clean(rawOutput))
     .replace(/<\/?tool_use_error>/g, "")
     .split("\n")
     .map((line) => line.trim().slice(0, 400).replace(TASK_NAME, ""))

@@ -27,7 +27,8 @@ const RAN_TESTS = /^(?:=== RUN|[ \t]*--- FAIL|FAILED |not ok )/m;
 
 /** A script that was written into the line, and the errors that are bugs of its own. */
 const INLINE_SCRIPT = /\b(?:python[\d.]*|node|ruby) (?:-[ce] |-? ?<<)/;
-const SCRIPT_BUG = /^(?:Key|Index|Type|Attribute|Name|Reference|Syntax|Indentation)Error\b/;
+const SCRIPT_BUG =
+  /^(?:Key|Index|Type|Attribute|Name|Reference|Syntax|Indentation|FileNotFound)Error\b|^Error: ENOENT\b/;
 const OTHER_FILE = /File "(?!<)|^ +at (?!.*\[(?:eval|stdin))(?:.*[( ])?(?:file:\/\/)?\//m;
 
 const opensWith = (slip: RegExp, output: string): boolean =>

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { afterCommands } from "../support/commands.mjs";
-import { startShell } from "../support/jobs.mjs";
+import { REFUSAL, startShell } from "../support/jobs.mjs";
 import { read, sandboxes } from "../support/reading.mjs";
 import { HOSTS } from "../support/sandbox.mjs";
 
@@ -35,6 +35,17 @@ describe.each(HOSTS)("on %s", (host) => {
   test("a formatter that mended files has not failed, and a count of no errors is no complaint", () => {
     expect(after(["npm run fmt | tail", "[warn] Code style issues fixed in 5 files."]).failures).toEqual([]);
     expect(after(["prose a.md", "2 errors", 1], ["prose a.md | tail", "0 errors"]).failures).toEqual(["untold"]);
+  });
+
+  test("markdownlint's errors and Prettier's all-clear are read behind a pipe", () => {
+    const linted = ["npm run lint | tail", "docs/a.md:6:81 error MD013/line-length Line length"];
+    expect(after(linted).checks).toEqual({ "npm run lint": "failed" });
+    expect(after(linted, [linted[0], "All matched files use Prettier code style!"]).failures).toEqual(["unseen"]);
+  });
+
+  test("a script in the line that names a missing file is a slip", () => {
+    const run = [`node -e "require('fs').readFileSync('a')"`, "Error: ENOENT: no such file or directory, open 'a'", 1];
+    expect(after(run).failures).toEqual(["minor"]);
   });
 
   test("several suspects do not read as a typed line, nor as still passing", () => {
@@ -137,6 +148,14 @@ describe("on Claude Code", () => {
     expect(status(send({ request_id: "shutdown-1@ann", target: "ann" }))).toBe("idle");
     expect(status(send({ routing: { target: "@ann" } }))).toBe("running");
     expect(status(hear(idle, "Bob asked me for more."))).toBe("running");
+  });
+
+  test("a comment that was refused and then posted in other words says so", () => {
+    const comment = (body) => `gh pr comment 7 --body "$(cat <<'EOF'\n${body}\nEOF\n)"`;
+    const transcript = start().tool("Bash", { command: comment("One") }, REFUSAL, { error: true });
+    expect(read(transcript.shell(comment("Two"))).facts("Constraints and Blockers")[0]).toContain(
+      "such a call ran later",
+    );
   });
 
   test("the working folder does not pass for typed text", () => {

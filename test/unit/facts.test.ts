@@ -310,6 +310,15 @@ test.each([
   ["Error Trace: /a/a_test.go:9\n", "Error: Should be true", ""],
   ["=== second try ===\n", "out of cheese", "\nexit status 1"],
   ["", "! [rejected] main -> main (fetch first)", "\nerror: failed to push some refs to 'origin'"],
+  [
+    "error: logged by a test\n 9 pass\n 0 fail\n",
+    "a.ts:3:1: error: unused import",
+    "\nhusky - pre-commit script failed",
+  ],
+  ["", "ERR_PNPM_UNEXPECTED_STORE Unexpected store", "\n(This error may happen after an upgrade)"],
+  ["", "BLOCKED by a guard", "\nExplanation: no more is known"],
+  ["- **Fix** error: wrong key\n", "unknown flag: --stat", ""],
+  ["", "nothing was added", "\nhint: Disable this message"],
   ["", "give a title", "\nUsage: tool new\n  -t, --title string   The title\nSee the manual"],
 ])("the cause after %j is %j", (before, cause, rest) => {
   expect(causeOf(before + cause + rest)).toBe(cause.replace(/ +/g, " "));

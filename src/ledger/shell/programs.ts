@@ -34,7 +34,7 @@ const ANSWERS = new Map([
 ]);
 
 /** What these are given in a here-document is a message, and not a script. */
-const TAKES_MESSAGE = /^(?:git commit|(?:gh|glab) \w+ create)(?: |$)/;
+const TAKES_MESSAGE = /^(?:git commit|(?:gh|glab) \w+ (?:create|comment))(?: |$)/;
 
 /** Steps that only set the scene for others. */
 const SETTING = /^(?:cd|Set-Location|echo|export|set|source|sleep|true|\.)(?: |$)|^\w+=|^\$env:/;

@@ -86,6 +86,33 @@ describe("code mode", () => {
     expect(read(script(start(LEGACY), RUN + code, printed)).ledger).toMatchObject({ runs: [{ status }], refusals: [] });
   });
 
+  describe("with several calls in a script", () => {
+    const BOTH = `await Promise.all([tools.exec_command({cmd: "make"}), tools.exec_command({cmd: "npm test", workdir: "/web"})])`;
+    const batch = (transcript, code, ...results) =>
+      transcript.tool("exec", code, [
+        { text: "Script completed\nOutput:\n" },
+        ...results.map((result) => ({ text: JSON.stringify({ output: "", ...result }) })),
+      ]);
+    const runs = (transcript) => read(transcript).ledger.runs.map(({ command, status }) => `${command} ${status}`);
+
+    test("gives each its own result, also under a later poll", () => {
+      const transcript = batch(start(LEGACY), `(${BOTH}).forEach(text)`, { session_id: 1 }, { session_id: 2 });
+      const polls = "text(await tools.write_stdin({session_id: 2})); text(await tools.write_stdin({session_id: 1}))";
+      expect(runs(batch(transcript, polls, { exit_code: 1 }, { exit_code: 0 }))).toEqual([
+        "cd /web && npm test failed",
+        "make passed",
+      ]);
+    });
+
+    test("gives none a result that may be another's", () => {
+      const results = [{ exit_code: 1 }, { exit_code: 0 }];
+      expect(runs(batch(start(LEGACY), `(${BOTH}).reverse().forEach(text)`, ...results)).join()).not.toMatch(
+        /passed|failed/,
+      );
+      expect(runs(batch(start(LEGACY), `text((${BOTH})[1])`, results[0])).join()).not.toMatch(/passed|failed/);
+    });
+  });
+
   test("follows a script that outlives its call", () => {
     const transcript = start(LEGACY).tool("exec", `${RUN} text(r)`, "Script running with cell ID 4\nOutput:\n");
     transcript.tool("wait", { cell_id: "4" }, 'Script completed\nOutput:\n{"exit_code":1,"output":"Error: no"}');

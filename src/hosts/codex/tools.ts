@@ -2,7 +2,8 @@ import { resolve } from "node:path";
 import { contentText, type Fields, fields, flatten, isFields, list, parseJson, string } from "../../text/json.ts";
 import type { Call, FileChange, Outcome } from "../../transcript/event.ts";
 import { inFolder, remember, settle, toolName } from "../calls.ts";
-import { scriptCommands, scriptFolder, scriptPlan, scriptPoll } from "./script.ts";
+import { readBatch } from "./batches.ts";
+import { scriptCommands, scriptFolder, scriptPlan, scriptPolls } from "./script.ts";
 import { commandLine, finishCommand, outcomeOf, parsePrinted, parseShellOutput, readPoll } from "./shell.ts";
 import type { Context, OpenCall } from "./state.ts";
 import { readAgentCall } from "./workers.ts";
@@ -55,7 +56,7 @@ function describeCall(name: string, input: Fields, rawInput: string, line: numbe
       line,
     };
   }
-  const polled = name === "exec" ? scriptPoll(rawInput) : undefined;
+  const polled = name === "exec" ? scriptPolls(rawInput) : undefined;
   if (polled) return { tool: "other", name: "write_stdin", subject: polled, line };
   const subjectKey = SUBJECT_KEYS.find((key) => input[key] !== undefined);
   return { tool: "other", name, subject: subjectKey ? flatten(input[subjectKey]) : rawInput, line };
@@ -178,6 +179,7 @@ export function readOutput(context: Context, item: Fields): void {
   if (!open) return;
   const { call } = open;
   const script = call.name === "wait" ? settle(state.cells, call.subject) : open;
+  if (script && readBatch(context, script, given)) return;
   if (script && rawOutput.startsWith("Script ")) readScriptOutput(context, script, rawOutput);
   else if (call.tool === "shell") readShellOutput(context, open, rawOutput);
   else if (call.tool === "edit") readPatchOutput(context, open, rawOutput);

@@ -58,7 +58,7 @@ export function staleTaskLines({ tasks, tasksUpdated: at, artifacts, words }: Le
   const requests = words.filter((word) => word.at.seq > at.seq && word.via === "prompt").length;
   if (Math.max(commits, requests) < STALE_AFTER) return [];
   const since = commits >= STALE_AFTER ? "commits" : "requests";
-  return [{ at, text: `Last update of this list; several ${since} followed, so open tasks may be done.` }];
+  return [{ at, text: `Last updated here; several ${since} followed, so open tasks may be done.` }];
 }
 
 export interface PlanLine {

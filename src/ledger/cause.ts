@@ -1,7 +1,7 @@
 import { clean } from "../text/clean.ts";
 import { ERROR_LINE } from "../text/cues.ts";
 import { oneLine, shorten } from "../text/shorten.ts";
-import { verdictOf } from "./shell/verdict.ts";
+import { showsFailedTest } from "./shell/verdict.ts";
 
 /** Lines that name an error, best first. */
 const CAUSES = [
@@ -34,7 +34,7 @@ const NOT_A_CAUSE = new RegExp(
     // A label that the line echoed.
     /^(?:---|===)(?!.*(?:fail|error)).*(?:---|===)$/,
     // Quoted source code, and the options in a usage text.
-    /^(?:(?:func|def|return|if|for|const|let|var|await) .*[({=]|>? ?\d+ +\| |(?:-\w, )?--[a-z][\w-]+ (?:\w+ )? )/,
+    /^(?:(?:func|def|return|if|for|const|let|var|await) .*[({=]|t\.\w+\(.*\)$|>? ?\d+ +\| |(?:-\w, )?--[a-z][\w-]+ (?:\w+ )? )/,
   ]
     .map(({ source }) => source)
     .join("|"),
@@ -57,7 +57,7 @@ function bestLine(lines: readonly string[]): number {
 function pastCleanTests(output: string): string {
   const end = output.search(CLEAN_TESTS);
   const rest = end < 0 ? "" : output.slice(end);
-  return ERROR_LINE.test(rest) && verdictOf(output.slice(0, end)) !== "failed" ? rest : output;
+  return ERROR_LINE.test(rest) && !showsFailedTest(output.slice(0, end)) ? rest : output;
 }
 
 function findCause(rawOutput: string): string {

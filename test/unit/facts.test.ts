@@ -319,6 +319,7 @@ test.each([
   ["", "BLOCKED by a guard", "\nExplanation: no more is known"],
   ["- **Fix** error: wrong key\n", "unknown flag: --stat", ""],
   ["", "nothing was added", "\nhint: Disable this message"],
+  ["  t.Fatal(err)\n", "open /cache/a: operation not permitted", ""],
   ["", "give a title", "\nUsage: tool new\n  -t, --title string   The title\nSee the manual"],
 ])("the cause after %j is %j", (before, cause, rest) => {
   expect(causeOf(before + cause + rest)).toBe(cause.replace(/ +/g, " "));

@@ -17,8 +17,8 @@ import { artifactWorth, failureWorth, fileWorth, STILL_HOLDS } from "./worth.ts"
 export interface FactList {
   items: Item[];
   share: number;
-  /** It tells of work that is over, so a small state gives it no share. */
-  past?: boolean;
+  /** An `urgent` list comes before the notes. A `past` one tells of work that is over. */
+  tier?: "urgent" | "past";
 }
 
 const SHOWN_DIRTY_FILES = 8;
@@ -47,7 +47,8 @@ function listOf<T>(
   return { items, share };
 }
 
-const past = (list: FactList): FactList => ({ ...list, past: true });
+const urgent = (list: FactList): FactList => ({ ...list, tier: "urgent" });
+const past = (list: FactList): FactList => ({ ...list, tier: "past" });
 
 function describeRefusal({ text, folder, ran }: Refusal, { sources }: BriefingInput): string {
   return `The user refused ${quoteCommand(text, 100)}${describeFolder(folder)}${ran ? `; such a call ran later ${lineMark(ran, sources)}` : ""}`;
@@ -102,7 +103,7 @@ export function factLists(input: BriefingInput): FactList[] {
   const commands = rankCommands(ledger);
   const ended = workers.filter(({ status }) => status !== "running").reverse();
   const isOpen = ({ minor, rerun }: Failure): boolean => !minor && !rerun;
-  return [
+  const inForce = [
     listOf("Active Plan", -1, 1, planLines(input), (line) => line),
     listOf("Current Phase", -1, 1, ledger.planning ? ["Plan mode is on."] : [], said),
     listOf(
@@ -118,6 +119,9 @@ export function factLists(input: BriefingInput): FactList[] {
     ),
     listOf("TaskList Summary", -1, 0.02, staleTaskLines(ledger), (line) => line, holds),
     listOf("TaskList Summary", 1, 0.2, tasks.filter(isOpenTask), task, holds),
+  ];
+  return [
+    ...inForce.map(urgent),
     listOf(
       "Constraints and Blockers",
       -1,

@@ -28,8 +28,6 @@ const NOTES_SHARE = 0.42;
 const ROOMY_FROM = 6000;
 const RECENT_MESSAGES = 10;
 const USER_OVERFLOW_SHARE = 0.4;
-/** The lists that come before all else: plan, plan mode, running workers, open tasks. */
-const URGENT_LISTS = 4;
 /** A passage with this much of its subject in one note says nothing new. */
 const SAID_BY_NOTE = 0.8;
 /** What a passage keeps of its worth when the rest of its message is in the record. */
@@ -166,13 +164,13 @@ export function renderState(
   const notes = noteItems(input);
   const [pins, words] = [userItems(record.pinsLeft), userItems(record.wordsLeft)];
   page.fill(pins);
-  for (const { items, share } of lists.slice(0, URGENT_LISTS)) page.fill(items, share);
+  for (const { items, share, tier } of lists) if (tier === "urgent") page.fill(items, share);
   const progress = lastProgress(input);
   page.fill(progress, 0.15);
   page.fill(notes, NOTES_SHARE);
   page.fill(words, USER_OVERFLOW_SHARE);
-  for (const { items, share, past } of lists.slice(URGENT_LISTS))
-    if (!past || limit >= ROOMY_FROM) page.fill(items, share);
+  for (const { items, share, tier } of lists)
+    if (!tier || (tier === "past" && limit >= ROOMY_FROM)) page.fill(items, share);
 
   const noted = notes.filter((note) => page.has(note)).map(({ text }) => new Set(terms(text)));
   const isNews = ({ item, words: subject }: Conclusion): boolean =>

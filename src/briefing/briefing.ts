@@ -1,46 +1,37 @@
 import { framed, type Part } from "../ledger/delivery.ts";
 import { inline } from "../text/quote.ts";
-import { type Conclusion, rankConclusions, subjectOf } from "./conclusions.ts";
+import { rankConclusions, subjectOf } from "./conclusions.ts";
 import { factLists } from "./facts.ts";
 import type { BriefingInput } from "./input.ts";
+import { gather } from "./material.ts";
 import { Page } from "./page.ts";
 import { isOpenTask, planLines } from "./plan.ts";
 import { chooseRecord } from "./record.ts";
 import { renderState } from "./state.ts";
-import { essentials, rankUserWords, USER_WORDS } from "./user-words.ts";
+import { essentials, inTiers, USER_WORDS } from "./user-words.ts";
 
 export type Briefing = Record<Part, string>;
 
 /** The state file has room for all that the ledger and the notes can hold. */
 const STATE_FILE_CHARS = 4_000_000;
-/** Ranked passages for a briefing and for the state file. The rest of what the agent said is in the history. */
-const CONCLUSION_CHARS = 25_000;
 const DIGEST_FACT_CHARS = 5000;
 
-/** The costly part of every rendering. It does not depend on the notes, so the worker does it once. */
-export function rank(input: BriefingInput): Conclusion[] {
-  return rankConclusions(input, CONCLUSION_CHARS);
-}
-
 /** Both parts, each within half of `budget`. */
-export function renderBriefing(input: BriefingInput, budget: number, conclusions = rank(input)): Briefing {
+export function renderBriefing(input: BriefingInput, budget: number, material = gather(input)): Briefing {
   const limit = Math.floor(budget / 2);
-  const record = chooseRecord(input, conclusions, limit);
-  const state = renderState(input, conclusions, record, limit - framed("state", "").length);
+  const record = chooseRecord(input, material, limit);
+  const state = renderState(input, material, record, limit - framed("state", "").length);
   return { record: record.text, state: framed("state", state) };
 }
 
 /** The state with nothing left out for the record's sake. */
-export function renderStateFile(input: BriefingInput, conclusions = rank(input)): string {
+export function renderStateFile(input: BriefingInput, material = gather(input)): string {
   const first = essentials(input.ledger, 20_000);
-  const { standing, embedded, passing } = rankUserWords(
-    { ...input, keptPromptBytes: 0 },
-    first.map(({ text }) => text).join("\n"),
-  );
+  const { standing, embedded, passing } = inTiers(material.words, first);
   const wordsLeft = [...standing, ...embedded];
   const pinsLeft = first.filter(({ section }) => section === USER_WORDS);
   const record = { has: (): boolean => false, pinsLeft, wordsLeft, requests: passing };
-  return `${renderState(input, conclusions, record, STATE_FILE_CHARS)}\n`;
+  return `${renderState(input, material, record, STATE_FILE_CHARS)}\n`;
 }
 
 /** The computed facts alone, for a backend to build on. */

@@ -2,8 +2,9 @@ import { framed } from "../ledger/delivery.ts";
 import { fileLabel } from "../transcript/marks.ts";
 import { CONCLUSIONS, type Conclusion } from "./conclusions.ts";
 import type { BriefingInput } from "./input.ts";
+import type { Material } from "./material.ts";
 import { type Item, Page } from "./page.ts";
-import { ASSIGNMENT, essentials, rankUserWords, UNANSWERED, USER_WORDS } from "./user-words.ts";
+import { ASSIGNMENT, essentials, inTiers, UNANSWERED, USER_WORDS } from "./user-words.ts";
 
 /** What the user said comes first, but some room is kept for what the agent found out. */
 const USER_SHARE = 0.75;
@@ -61,7 +62,7 @@ function byMessage(conclusions: readonly Conclusion[], room: number): Item[][] {
 }
 
 /** Quotation only. It is chosen without regard to the notes, so it never waits for them. */
-export function chooseRecord(input: BriefingInput, conclusions: readonly Conclusion[], limit: number): ChosenRecord {
+export function chooseRecord(input: BriefingInput, { conclusions, words }: Material, limit: number): ChosenRecord {
   const top = preface(input, limit);
   const heading = (section: string): string => `\n## ${section}\n`;
   const omission = (amount: number): string => `(${amount} more in the history)\n`;
@@ -72,7 +73,10 @@ export function chooseRecord(input: BriefingInput, conclusions: readonly Conclus
 
   const first = essentials(input.ledger, page.room);
   page.fill(first);
-  const { standing, embedded, passing, spare } = rankUserWords(input, page.section(USER_WORDS));
+  const { standing, embedded, passing, spare } = inTiers(
+    words.filter(({ routine }) => !routine),
+    first.filter((item) => page.has(item)),
+  );
   for (const item of standing) page.add(item, page.room * USER_SHARE);
   const ofSpare = (share: number): number =>
     Math.min(share * (1 - SPARE_FROM / page.room), USER_SHARE - page.used / page.room);

@@ -9,9 +9,9 @@ import { inline, withoutFrameTags } from "../text/quote.ts";
 import { terms } from "../text/segment.ts";
 import { lineMark } from "../transcript/marks.ts";
 import { type Conclusion, plain, subjectOf } from "./conclusions.ts";
-import { factLists } from "./facts.ts";
 import { focusOn } from "./focus.ts";
 import type { BriefingInput } from "./input.ts";
+import type { Material } from "./material.ts";
 import { gainOf } from "./novelty.ts";
 import { type Item, Page } from "./page.ts";
 import { type ChosenRecord, ifShort, markLegend, TERSE_BELOW } from "./record.ts";
@@ -138,7 +138,7 @@ function moved(item: Item, section: Section, label: string, copies: Map<Item, It
 /** The ten sections. With a `record`, what that holds is left out. */
 export function renderState(
   input: BriefingInput,
-  conclusions: readonly Conclusion[],
+  { conclusions, lists }: Material,
   record: Omit<ChosenRecord, "text">,
   limit: number,
 ): string {
@@ -160,7 +160,6 @@ export function renderState(
       const copy = moved(item, item.answers ? "Session Decisions" : section, "User: ", copies);
       return Object.assign(copy, { gain: gainOf(STILL_HOLDS, item.text.length) });
     });
-  const lists = factLists(input);
   const notes = noteItems(input);
   const [pins, words] = [userItems(record.pinsLeft), userItems(record.wordsLeft)];
   page.fill(pins);

@@ -93,15 +93,6 @@ interface Scored {
   embedded: boolean;
 }
 
-/** A worker ranks the same words for the state file and the briefing, before the notes come and while the user waits. */
-const knownTerms = new Map<string, string[]>();
-
-function termsOf(text: string): string[] {
-  const found = knownTerms.get(text) ?? terms(text);
-  knownTerms.set(text, found);
-  return found;
-}
-
 function scoredPieces(word: Word, fade: number, hostKeeps: boolean): Scored[] {
   const label = labelOf(word);
   const answers = word.about !== "" && word.via !== "refusal";
@@ -120,7 +111,7 @@ function scoredPieces(word: Word, fade: number, hostKeeps: boolean): Scored[] {
     const { about, length, pieceCount } = word;
     const embedded = length > LONG_MESSAGE && index > 0 && index < pieceCount - 1 && !FOR_GOOD.test(text);
     const substance = about ? 1 : Math.sqrt(Math.min(heft(text) / FULL_REMARK, 1));
-    return { item, words: termsOf(text), lasting, passing: passing * fade * substance, hostKeeps, about, embedded };
+    return { item, words: terms(text), lasting, passing: passing * fade * substance, hostKeeps, about, embedded };
   });
 }
 
@@ -149,8 +140,8 @@ function liftLaterWords(pieces: readonly Scored[]): void {
   }
 }
 
-export interface RankedWords {
-  /** Best first. */
+/** The user's words by how much they still matter, each list best first. */
+export interface Tiers {
   standing: Item[];
   /** What reads like a rule in the body of a long message. A pasted review or manual is full of it. */
   embedded: Item[];
@@ -159,13 +150,15 @@ export interface RankedWords {
   spare: Item[];
 }
 
-function tierOf(worth: number, stands: boolean, embedded: boolean): keyof RankedWords {
+export type RankedWords = readonly { item: Item; tier: keyof Tiers; routine: boolean }[];
+
+function tierOf(worth: number, stands: boolean, embedded: boolean): keyof Tiers {
   if (stands) return embedded ? "embedded" : "standing";
   return worth < WORTH_SHOWING ? "spare" : "passing";
 }
 
-/** The user's other words. `shown` is the text that is on the page already. */
-export function rankUserWords({ ledger, focus, keptPromptBytes }: BriefingInput, shown: string): RankedWords {
+/** All the user's words, best first. The `routine` ones are in prompts that the host keeps, and need not be repeated. */
+export function rankUserWords({ ledger, focus, keptPromptBytes }: BriefingInput): RankedWords {
   const words = weighedWords(ledger);
   const pieces = words.flatMap((word, index) => {
     const fade = 0.35 + 0.65 * 0.5 ** ((words.length - 1 - index) / HALF_LIFE);
@@ -176,22 +169,27 @@ export function rankUserWords({ ledger, focus, keptPromptBytes }: BriefingInput,
 
   const focused = focusOn(focus);
   const seen = new Set<string>();
-  const candidates = pieces.toReversed().filter(({ item, about, lasting, hostKeeps }) => {
-    // Of a thing said twice the later counts, since something between may have overruled the first.
+  // Of a thing said twice the later counts, since something between may have overruled the first.
+  const latest = pieces.toReversed().filter(({ item, about }) => {
     const said = `${about}${item.needs?.text}${item.text}`;
-    const repeated = seen.has(said) || (item.at?.seq === ledger.request?.at.seq && shown.includes(item.text));
-    seen.add(said);
-    return !repeated && !(hostKeeps && lasting < STANDING);
+    return !seen.has(said) && seen.add(said);
   });
-  const ranked = candidates
-    .map(({ item, words: subject, lasting, passing, embedded }) => {
-      const worth = lasting + passing + 2 * focused(subject);
+  return latest
+    .map(({ item, words: subject, lasting, passing, embedded, hostKeeps }) => {
+      const inFocus = focused(subject);
+      const worth = lasting + passing + 2 * inFocus;
       const cost = 60 + item.text.length + (item.passage?.label.length ?? 0);
-      const stands = lasting + focused(subject) >= STANDING;
-      return { item, tier: tierOf(worth, stands, embedded && !focused(subject)), rank: worth / cost ** 0.35 };
+      const tier = tierOf(worth, lasting + inFocus >= STANDING, embedded && !inFocus);
+      return { item, tier, routine: hostKeeps && lasting < STANDING, rank: worth / cost ** 0.35 };
     })
     .sort((a, b) => b.rank - a.rank);
-  const tiers: RankedWords = { standing: [], embedded: [], passing: [], spare: [] };
-  for (const { item, tier } of ranked) tiers[tier].push(item);
+}
+
+/** Leaves out the pieces of the last request that are `shown` as part of it. */
+export function inTiers(words: RankedWords, shown: readonly Item[]): Tiers {
+  const tiers: Tiers = { standing: [], embedded: [], passing: [], spare: [] };
+  const isShown = ({ at, text }: Item): boolean =>
+    shown.some((other) => other.at?.seq === at?.seq && other.text.includes(text));
+  for (const { item, tier } of words) if (!isShown(item)) tiers[tier].push(item);
   return tiers;
 }

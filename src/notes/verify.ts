@@ -2,16 +2,18 @@ import { type Claim, claimIn, clausesOf } from "./credit/attribution.ts";
 import { hasOtherSource, MASK, masked, passesForUser, quotationsIn, sourcesOf } from "./credit/quotations.ts";
 import type { Said } from "./credit/said.ts";
 import { bearsOn, isBareAssent, type Proof, restates } from "./credit/support.ts";
+import { wordingOf } from "./wording.ts";
 
 interface Clause {
   claim: Claim | undefined;
   proofs: Proof[];
 }
 
-/** Has V8 compile the patterns, which it does at their second use and for each of its two kinds of string. */
+/** Loads the segmenter, and has V8 compile the patterns: it does at their second use, for each of its two kinds of string. */
 export function warmUpChecks(): void {
   for (const note of ["The user approved a cache", "The user approved “a cache”"])
     for (let use = 0; use < 2; use++) creditsFalsely(note, []);
+  wordingOf("a cache");
 }
 
 /** A note may speak for the user only in the user's own words, and only on the subject that they were about. */

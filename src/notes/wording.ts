@@ -1,4 +1,4 @@
-import { terms } from "../text/segment.ts";
+import { amongTerms, terms } from "../text/segment.ts";
 
 const MARKS = /\[(?:\w{1,12}:)?L\d[\w:, –-]{0,80}\]/g;
 const NEGATION = /\b(?:not|no|never|cannot|without|avoid)\b|n't|ない|ません|禁止|不/i;
@@ -8,11 +8,11 @@ const REFUSAL =
 const NO_OBJECTION = /\bno (?:objection|problem|issue|concern)s?\b|(?:\bnot|n't) (?:mind|object)\b/gi;
 
 /** Words that notes swap freely without saying anything else. */
-const INTERCHANGEABLE = new Set(
-  terms(`chose chosen choose decided decision picked selected opted went going settled adopted use used using because since
+const isInterchangeable = amongTerms(
+  `chose chosen choose decided decision picked selected opted went going settled adopted use used using because since
     due given reason owing instead rather over favor favour must need needs needed required requires always first tried
     attempted attempt trying failed fails failure work worked don doesn didn cannot never currently remains ため 理由 採用
-    選択 決定 使用 使う 必要`),
+    選択 決定 使用 使う 必要`,
 );
 
 export const withoutMarks = (text: string): string => text.replace(MARKS, "");
@@ -37,7 +37,7 @@ const NAME = /`[^`]+`|(?<=\S )[A-Z]\w*|\b\w*[\d_/]\w*|[\p{sc=Katakana}ー]+/gu;
 export function wordingOf(text: string): Wording {
   const plain = withoutMarks(text);
   return {
-    words: new Set(terms(plain).filter((word) => !INTERCHANGEABLE.has(word))),
+    words: new Set(terms(plain).filter((word) => !isInterchangeable(word))),
     names: new Set(terms(plain.match(NAME)?.join(" ") ?? "")),
     // "Did not work" is "failed".
     negated: isNegated(plain.replace(/(?:not|n't) work/gi, "")),

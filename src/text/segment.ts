@@ -1,3 +1,5 @@
+import { oneLine } from "./shorten.ts";
+
 /** Scripts that put no space between words. Hangul has spaces, but glues particles to its nouns. */
 const UNSPACED = /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f]/;
 const HIRAGANA_ONLY = /^[\u3040-\u309f]+$/;
@@ -77,5 +79,5 @@ export function heft(text: string): number {
 
 /** Text as it is compared when case, emphasis and spacing should not matter. */
 export function comparable(text: string): string {
-  return text.normalize("NFKC").toLowerCase().replace(/[`*]/g, "").replace(/[’‘]/g, "'").replace(/\s+/g, " ").trim();
+  return oneLine(text.normalize("NFKC").toLowerCase().replace(/[`*]/g, "").replace(/[’‘]/g, "'"));
 }

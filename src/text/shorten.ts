@@ -1,5 +1,6 @@
 export function oneLine(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
+  // A lone space is not matched, which spares most of the work.
+  return text.replace(/\s{2,}|[^\S ]/g, " ").trim();
 }
 
 /** The first `max` units, never ending inside a surrogate pair. */

@@ -69,6 +69,7 @@ function endOf(thread: Thread, read: Progress): number | undefined {
 
 /** Brings the backlog up to date, if it lies far behind. The caller holds the thread's lock. */
 export function keepBacklog(thread: Thread, read: Progress): void {
+  if (!isFarBeyond(read.sources)) return;
   const [backlog, end] = [readBacklog(thread), endOf(thread, read)];
   if (end === undefined) return;
   const [own, ...linked] = read.sources;

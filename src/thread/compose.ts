@@ -34,6 +34,16 @@ function places(thread: Thread, shelf: Shelf): Pick<BriefingInput, "lookup" | "f
   return { lookup, files: shelf === "none" ? undefined : files };
 }
 
+export function notesInput(
+  thread: Thread,
+  { ledger, progress }: Reading,
+): Pick<BriefingInput, "notes" | "notesFailed"> {
+  return {
+    notes: withSaves(readNotes(thread, progress), ledger, progress.sources),
+    notesFailed: readNotesProblem(thread) !== "",
+  };
+}
+
 /** Gathers what the transcript does not hold: notes, git's state, and where things are. */
 export function briefingInput(thread: Thread, reading: Reading, shelf: Shelf): BriefingInput {
   const { ledger, progress } = reading;
@@ -41,8 +51,7 @@ export function briefingInput(thread: Thread, reading: Reading, shelf: Shelf): B
   return {
     ledger,
     sources: progress.sources,
-    notes: withSaves(readNotes(thread, progress), ledger, progress.sources),
-    notesFailed: readNotesProblem(thread) !== "",
+    ...notesInput(thread, reading),
     focus: readFocus(thread) || (ledger.focus?.text ?? ""),
     keptPromptBytes: thread.host.keptPromptBytes,
     git: readGitState(thread.cwd ?? ledger.session.cwd),

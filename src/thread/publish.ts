@@ -1,37 +1,59 @@
-import { rank, renderBriefing, renderStateFile } from "../briefing/briefing.ts";
-import type { Conclusion } from "../briefing/conclusions.ts";
+import { renderBriefing, renderStateFile } from "../briefing/briefing.ts";
 import type { BriefingInput } from "../briefing/input.ts";
-import type { Message } from "../ledger/ledger.ts";
+import { gather, type Material } from "../briefing/material.ts";
 import { DOCUMENTS, STATE_NAME, shareDocuments, statePath } from "../store/documents.ts";
 import { writeAtomic } from "../store/files.ts";
+import { readFocus } from "../store/focus.ts";
 import type { Thread } from "../store/home.ts";
-import { summarize } from "./compose.ts";
+import { notesInput, summarize } from "./compose.ts";
 import type { Summary } from "./look.ts";
 import { writePrepared } from "./prepared.ts";
-import type { Reading } from "./read.ts";
+import { type Reading, readThread } from "./read.ts";
+import { isOfCompaction } from "./since.ts";
 import { storable } from "./walk.ts";
 
-export type Publish = (reading: Reading, input: BriefingInput) => Summary;
+export interface Publisher {
+  first(): Summary;
+  /** Once the notes are in. The user may be waiting by then, so only what has changed is worked out again. */
+  again(until: number | undefined, inputOf: (reading: Reading) => BriefingInput): Summary;
+}
 
-/**
- * Writes the state file and, for a live session, the briefing that its hooks will deliver. A worker does so before the
- * notes come and again after, when the user may be waiting: so the second time does only what has changed.
- */
-export function publisher(thread: Thread, byHand: boolean): Publish {
-  let earlier: { last: Message | undefined; focus: string; conclusions: Conclusion[] } | undefined;
-  return (reading, input) => {
-    const last = input.ledger.messages.at(-1);
-    const changed = earlier ? [STATE_NAME] : DOCUMENTS;
-    const conclusions =
-      earlier && earlier.last === last && earlier.focus === input.focus ? earlier.conclusions : rank(input);
+/** Writes the state file and, for a live session, the briefing that its hooks will deliver. */
+export function publisher(thread: Thread, byHand: boolean, earlier: Reading, earlierInput: BriefingInput): Publisher {
+  const focus = readFocus(thread);
+  let gathered: Material | undefined;
+  let unshared = DOCUMENTS;
+  const publish = (reading: Reading, input: BriefingInput): Summary => {
+    gathered ??= gather(input);
     const summary = summarize(input, reading);
-    writeAtomic(statePath(thread.folder), renderStateFile(input, conclusions));
-    if (!byHand) {
-      const briefing = renderBriefing(input, thread.settings("BRIEFING_CHARS"), conclusions);
-      writePrepared(thread, { ...briefing, summary }, reading.ledger.delivery, storable(reading.progress));
-      shareDocuments(thread, changed);
-    }
-    earlier = { last, focus: input.focus, conclusions };
+    writeAtomic(statePath(thread.folder), renderStateFile(input, gathered));
+    if (byHand) return summary;
+    const briefing = renderBriefing(input, thread.settings("BRIEFING_CHARS"), gathered);
+    writePrepared(thread, { ...briefing, summary }, reading.ledger.delivery, storable(reading.progress));
+    shareDocuments(thread, unshared);
+    unshared = [STATE_NAME];
     return summary;
+  };
+  return {
+    first: () => publish(earlier, earlierInput),
+    again(until, inputOf) {
+      let movedOn = false;
+      const later = readThread(thread, {
+        from: earlier,
+        until,
+        alongside(resumed) {
+          movedOn = !resumed;
+          return [
+            (event) => {
+              movedOn ||= !isOfCompaction(event);
+            },
+          ];
+        },
+      });
+      if (!movedOn && readFocus(thread) === focus)
+        return publish(later, { ...earlierInput, ...notesInput(thread, later) });
+      gathered = undefined;
+      return publish(later, inputOf(later));
+    },
   };
 }

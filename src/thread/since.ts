@@ -6,7 +6,7 @@ import type { Progress } from "../transcript/progress.ts";
 import { walkThread } from "../transcript/walk.ts";
 
 /** What a compaction itself adds to a transcript. Codex runs one as a turn of its own. */
-const isOfCompaction = (event: Event): boolean =>
+export const isOfCompaction = (event: Event): boolean =>
   event.kind === "turn" ? event.end === "answered" : ["boundary", "injected", "session"].includes(event.kind);
 
 /**

@@ -19,7 +19,7 @@ import { notesRequest } from "./digest.ts";
 import type { Job } from "./job.ts";
 import type { Summary } from "./look.ts";
 import { publisher } from "./publish.ts";
-import { type Reading, readThread } from "./read.ts";
+import type { Reading } from "./read.ts";
 import { takeNotes } from "./take-notes.ts";
 
 /** A backup is nearly always done by the time the state is. A huge first one goes on without holding the briefing up. */
@@ -87,17 +87,12 @@ async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: Wor
     writeOwner(thread);
     if (compacting && !asking) writeNotesProblem(thread, "");
   });
-  const publish = publisher(thread, byHand);
-  let summary = await attempt("write the state", () => publish(reading, input));
+  const publish = publisher(thread, byHand, reading, input);
+  let summary = await attempt("write the state", publish.first);
   // Now, since the user may be waiting by the time that the reply comes.
   if (asking) warmUpChecks();
   const attempts = (await asking) ?? [];
-  if (asking) {
-    summary = await attempt("write the state", () => {
-      const later = readThread(thread, { from: reading, until });
-      return publish(later, inputOf(later));
-    });
-  }
+  if (asking) summary = await attempt("write the state", () => publish.again(until, inputOf));
   await Promise.race([backup, pause(BACKUP_GRACE_MS, undefined, { ref: false })]);
   finishJob(thread.folder);
   // The hooks that deliver the briefing are about to run, and do not wait for the rest.

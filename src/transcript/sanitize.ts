@@ -1,5 +1,6 @@
 import { clean, cleanData } from "../text/clean.ts";
 import { redactAnswer } from "../text/secrets/answer.ts";
+import { redactPrinted } from "../text/secrets/printed.ts";
 import { LONGEST_WORD } from "./abridge.ts";
 import type { Call, Event } from "./event.ts";
 
@@ -30,8 +31,9 @@ const QUESTIONS = /(?<=^(?:questions: )?question: ).*/gm;
 /** `"question"="answer"`, or an item of a JSON list. */
 const QUOTED_ANSWER = /(?<=(?:"=|\[ ?|", ?)")(?:[^\s"\\]|\\\S){1,8192}(?=")/g;
 
-/** The output of a tool that puts questions repeats the answers. */
-function withoutSecretAnswers(output: string, { tool, subject }: Call): string {
+/** Secrets that only the call announces: a command may print one, and a tool that puts questions repeats the answers. */
+function withoutAskedSecrets(output: string, { tool, subject }: Call): string {
+  if (tool === "shell") return redactPrinted(output, subject);
   const questions = tool === "other" ? subject.match(QUESTIONS)?.join("\n") : undefined;
   return questions
     ? output.replace(QUOTED_ANSWER, (answer: string): string => redactAnswer(answer, questions))
@@ -59,7 +61,7 @@ export function sanitize(event: Event): Event {
         call: safeCall(call),
         outcome,
         exit,
-        rawOutput: withoutSecretAnswers(bounded(rawOutput), call),
+        rawOutput: withoutAskedSecrets(bounded(rawOutput), call),
       };
     }
     case "injected":

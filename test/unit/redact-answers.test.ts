@@ -2,7 +2,9 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { redact } from "../../src/text/redact.ts";
 import { redactAnswer } from "../../src/text/secrets/answer.ts";
+import { redactPrinted } from "../../src/text/secrets/printed.ts";
 import { openSandbox, scriptedBackend } from "../support/notes.mjs";
 import { HOSTS } from "../support/sandbox.mjs";
 
@@ -63,4 +65,51 @@ test.each(HOSTS)("on %s a secret given as an answer reaches no file, backend or 
   const everything = [text, ...stored, ...backend.inputs()].join("\n");
   expect(text).toMatch(/DB password\?.*\[redacted\]/);
   expect([PLAIN, RANDOM].filter((secret: string): boolean => everything.includes(secret))).toEqual([]);
+});
+
+test.each([
+  "printenv DB_PASSWORD",
+  'cd api && echo "$STRIPE_API_KEY"',
+  "echo $HOME; echo $NPM_TOKEN",
+  "gh auth token 2>/dev/null || true",
+  "cat /run/secrets/db_password",
+  "gcloud auth application-default print-access-token",
+  "op read op://dev/db/password",
+])("the word that %j prints is a secret", (command) => {
+  expect(redactPrinted(`Using the default profile\n${PLAIN}\n`, command)).toBe(
+    "Using the default profile\n[redacted]\n",
+  );
+});
+
+test.each([
+  "printenv NODE_ENV",
+  "echo $TOKEN_PATH",
+  "echo $NPM_TOKEN | wc -c",
+  'curl -H "Authorization: $(gh auth token)" localhost',
+  "gh auth token > token; git rev-parse HEAD",
+  "cat src/token.go",
+  "cat /etc/passwd",
+])("the word that %j prints stays", (command) => {
+  expect(redactPrinted(HASH, command)).toBe(HASH);
+});
+
+test("a line of .pgpass loses its password, and a time or a place in a file stays", () => {
+  expect(redact(`db.internal:5432:orders:app:${PLAIN}\n*:*:*:ops:${WORD}`)).toBe(
+    "db.internal:5432:orders:app:[redacted]\n*:*:*:ops:[redacted]",
+  );
+  for (const text of ["main.go:5432:12:error:undefined", "arn:aws:logs:*:*:log-group:name:stream"])
+    expect(redact(text)).toBe(text);
+});
+
+test.each(HOSTS)("on %s a secret that a command printed reaches neither a backend nor recall", async (host) => {
+  const sandbox = openSandbox();
+  const backend = scriptedBackend(sandbox);
+  const session = sandbox.transcript(host).user("Check the staging login.");
+  session.shell("printenv DB_PASSWORD", `${PLAIN}\n`).agent("It is set.").endTurn();
+  await sandbox.compact(session);
+  const { stdout } = await sandbox.run(["recall", "redacted", PLAIN, "--session", session.path]);
+  for (const text of [backend.inputs().join(), stdout]) {
+    expect(text).toContain("[redacted]");
+    expect(text).not.toContain(PLAIN);
+  }
 });

@@ -82,6 +82,12 @@ export const FORMS: readonly Rule[] = [
       "dy",
     ),
   },
+  // A line of `.pgpass`: host, port, database, user and password.
+  {
+    cues: [":543", ":6432:", ":*:"],
+    pattern:
+      /(?<=(?:^|[\s"'])[\w.*-]{1,253}):(?:543\d|6432|\*):[A-Za-z_*][\w-]{0,62}:[\w.@*-]{1,63}:([^\s"'$<]{4,200})/dy,
+  },
   // A Telegram bot's number, then its key.
   { cues: [":AA"], pattern: /(?<=\d{8}):(AA[\w-]{30,64})/dy },
   // Whoever knows the address of a webhook or a bot can post to it.

@@ -260,6 +260,14 @@ describe("a subagent", () => {
     expect(ledger).toMatchObject({ assignments: [{ text: "Review it." }], delivery: { compactions: 0 } });
   });
 
+  test("that was forked does not have its parent's tasks", () => {
+    const plan = (step) => ["update_plan", { plan: [{ step, status: "pending" }] }, "Plan updated"];
+    const transcript = start({ ...child, subagent_history_start_ordinal: 9 }).start();
+    transcript.tool(...plan("Commit it")).write({ type: "turn_context", ordinal: 9 });
+    expect(read(transcript).ledger.tasks).toEqual([]);
+    expect(read(transcript.tool(...plan("Review it"))).ledger.tasks).toMatchObject([{ text: "Review it" }]);
+  });
+
   test("takes mail from above as its task, and from below as a report", () => {
     const mail = (author, text) => ({ type: "agent_message", author, recipient: "/root/a", content: [{ text }] });
     const { events } = read(start(child).item(mail("/root", "Review it.")).item(mail("/root/a/b", "Go ahead.")));

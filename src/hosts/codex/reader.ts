@@ -87,6 +87,8 @@ function readRecord(context: Context, record: Fields): boolean {
   if (state.inheriting && endsInheritance(context, record, payload)) {
     state.inheriting = false;
     emit({ kind: "takeover", handoff: false });
+    // The task list so far is the parent's.
+    emit({ kind: "tasks", whole: true, tasks: [] });
   }
   switch (record.type) {
     case "session_meta":

@@ -1,6 +1,7 @@
 import type { Ledger, Run } from "../ledger/ledger.ts";
 import { isInScratch } from "../ledger/shell/places.ts";
 import { family } from "../ledger/shell/steps.ts";
+import { editedSince } from "../ledger/since.ts";
 import { quoteCommand } from "../text/quote.ts";
 import { terms } from "../text/segment.ts";
 import { byNovelty } from "./novelty.ts";
@@ -12,6 +13,8 @@ const RUN_STATUS = { passed: "passed", failed: "FAILED", unseen: "exit status no
 const EVERYDAY = /^git (?:commit|checkout|switch|stash|init|push|pull)\b/;
 /** These are steps of something else. One alone misleads, as a copy does whose undoing is not shown. */
 const HOUSEKEEPING = /^(?:chmod|cp|mv|rm|ln|kill)\b/;
+/** A lone value or redirection, or one of PowerShell's own commands, which are the plumbing of a script. */
+const NO_PROGRAM = /^(?:[>([']|"(?![$/.~]|\w:)|\$\w+$|[A-Z][a-z]+-[A-Z])/;
 /** The list of commits says more. */
 const PLAIN_COMMIT = /^git commit -[aq]*m "[^"]*"$/;
 /** After this many commands, the next is worth half: a long list is not read. */
@@ -34,21 +37,26 @@ function worthOf(run: Run, kin: number, ledger: Ledger): number {
   return commandWorth(run, ledger) * factor * (run.command.length / 40) ** 0.7 * kin ** -0.4;
 }
 
-function itemOf({ at, command, check, status }: Run): Item {
-  const text = check ? `${quoteCommand(command)} ${RUN_STATUS[status]}` : `Ran ${quoteCommand(command)}`;
-  return { section: "Recovery Notes", at, text, order: orderOf(check ? 1 : 2, at.seq) };
+/** `place` is its place among the runs, since the commands of one line share their time. */
+function itemOf({ at, command, check, status }: Run, place: number, ledger: Ledger): Item {
+  const since = status === "failed" && editedSince(at, ledger) ? "; edits followed" : "";
+  const text = check ? `${quoteCommand(command)} ${RUN_STATUS[status]}${since}` : `Ran ${quoteCommand(command)}`;
+  return { section: "Recovery Notes", at, text, order: orderOf(check ? 1 : 2, place) };
 }
 
 /** The commands that were run, best first: builds, tests and linters, and the others that did not fail. */
 export function rankCommands(ledger: Ledger): Record<"checks" | "others", Item[]> {
   const runs = ledger.runs.filter(
     ({ check, status, command }) =>
-      check || (status !== "failed" && !HOUSEKEEPING.test(family(command)) && !PLAIN_COMMIT.test(command)),
+      check ||
+      (status !== "failed" &&
+        ![HOUSEKEEPING, NO_PROGRAM].some((kind) => kind.test(family(command))) &&
+        !PLAIN_COMMIT.test(command)),
   );
   const families = runs.map(({ command }) => family(command));
   const candidates = runs.map((run, index) => ({
     check: run.check,
-    item: itemOf(run),
+    item: itemOf(run, index, ledger),
     words: [...new Set(terms(run.command))],
     worth: worthOf(run, families.filter((other) => other === families[index]).length, ledger),
   }));

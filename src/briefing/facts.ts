@@ -6,7 +6,7 @@ import { inline, quoteCommand, quoteOutput } from "../text/quote.ts";
 import { count } from "../text/shorten.ts";
 import { lineMark } from "../transcript/marks.ts";
 import { rankCommands } from "./commands.ts";
-import { describeFailure, describeFolder } from "./failures.ts";
+import { describeFailure, describeFolder, isOneOff } from "./failures.ts";
 import type { BriefingInput } from "./input.ts";
 import { gainOf } from "./novelty.ts";
 import { type Item, orderOf } from "./page.ts";
@@ -22,6 +22,15 @@ export interface FactList {
 }
 
 const SHOWN_DIRTY_FILES = 8;
+const SHOWN_REPORT_CHARS = 120;
+/** How a worker says that it could not do its task. Such a report is always quoted. */
+const GAVE_UP = /\b(?:blocked|denied|unable to|need permission|can(?:no|')t (?:proceed|continue|complete))\b/i;
+const FILE_CHANGE = {
+  edited: "",
+  created: " (created)",
+  deleted: " (deleted)",
+  "restored by git": " (uncommitted edits discarded)",
+};
 const WORKER_STATUS = {
   running: "RUNNING (no end recorded)",
   idle: "idle when last heard from",
@@ -56,7 +65,8 @@ function describeRefusal({ text, folder, ran }: Refusal, { sources }: BriefingIn
 
 function describeWorker({ id, type, label, status, report }: Worker, withReport: boolean): string {
   const name = label && `: ${type === "shell" ? quoteCommand(label, 120) : inline(label, 90)}`;
-  const said = withReport && report ? `; its report began ${quoteOutput(report, 120)}` : "";
+  const telling = withReport || GAVE_UP.test(report.slice(0, SHOWN_REPORT_CHARS));
+  const said = telling && report ? `; its report began ${quoteOutput(report, SHOWN_REPORT_CHARS)}` : "";
   return `${type === "shell" ? "Background shell" : "Subagent"} ${inline(id, 60)}, ${WORKER_STATUS[status]}${name}${said}`;
 }
 
@@ -102,7 +112,7 @@ export function factLists(input: BriefingInput): FactList[] {
   const lesson = (entry: Failure): number => failureWorth(entry, ledger);
   const commands = rankCommands(ledger);
   const ended = workers.filter(({ status }) => status !== "running").reverse();
-  const isOpen = ({ minor, rerun }: Failure): boolean => !minor && !rerun;
+  const isOpen = (entry: Failure): boolean => !entry.rerun && !isOneOff(entry);
   const inForce = [
     listOf("Active Plan", -1, 1, planLines(input), (line) => line),
     listOf("Current Phase", -1, 1, ledger.planning ? ["Plan mode is on."] : [], said),
@@ -143,7 +153,7 @@ export function factLists(input: BriefingInput): FactList[] {
       ledger.files.toReversed(),
       ({ at, path, change }) => ({
         at,
-        text: `${inline(relativeTo(ledger, path), 300)}${change === "edited" ? "" : ` (${change})`}`,
+        text: inline(relativeTo(ledger, path), 300) + FILE_CHANGE[change],
       }),
       fileWorth,
     ),

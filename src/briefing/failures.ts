@@ -1,6 +1,7 @@
 import { SET_ASIDE } from "../ledger/failures.ts";
 import type { Failure } from "../ledger/ledger.ts";
 import { hintOf } from "../ledger/shell/hints.ts";
+import { scopeOf } from "../ledger/shell/scope.ts";
 import { deletedSince, workSince } from "../ledger/since.ts";
 import { inline, quoteCommand, quoteOutput } from "../text/quote.ts";
 import { lineMark } from "../transcript/marks.ts";
@@ -13,7 +14,7 @@ const RERUNS = {
   unseen: "a rerun showed no error, but hid its exit status",
   similar: "a similar command passed later",
   named: "the tests that it named later ran clean",
-  untold: "it ran again, with its outcome not shown",
+  untold: "it ran again, its exit status not shown",
 };
 
 const times = (amount: number): string => (amount > 1 ? ` (${amount} times)` : "");
@@ -32,16 +33,19 @@ function describeAttempt({ what, folder, several, suspects }: Failure): string {
   return `A line with ${shown.join(", ")}${more}${describeFolder(together ? shared : undefined)}${what.endsWith(SET_ASIDE) ? " (changes set aside)" : ""}`;
 }
 
+/** A slip or a script in the line is mended by another command, which cannot be told from the rest. */
+export const isOneOff = ({ minor, suspects }: Failure): boolean =>
+  minor || suspects.every(({ command }) => scopeOf(command)?.scripted);
+
 /** What became of a failure, as far as the transcript shows. */
 function describeSequel(failure: Failure, { sources, ledger }: BriefingInput): string {
-  const { minor, rerun } = failure;
-  const deleted = deletedSince(failure, ledger);
-  if (rerun)
-    return `; ${RERUNS[rerun.status]} ${lineMark(rerun.at, sources)}${deleted ? ", after a file that it names was deleted" : ""}`;
-  // A slip is mended by another command, which cannot be told from the rest.
-  if (minor) return "";
-  if (deleted) return `; a file that it names was then deleted ${lineMark(deleted.at, sources)}`;
+  const { rerun, suspects } = failure;
   const hint = hintOf(failure, ledger.runs);
+  const deleted = deletedSince(failure, ledger);
+  if (rerun && (rerun.status !== "untold" || hint?.status !== "passed"))
+    return `; ${RERUNS[rerun.status]} ${lineMark(rerun.at, sources)}${deleted ? ", after a file that it names was deleted" : ""}`;
+  if (!rerun && isOneOff(failure)) return "";
+  if (deleted) return `; a file that it names was then deleted ${lineMark(deleted.at, sources)}`;
   if (hint) {
     const [command, mark] = [quoteCommand(hint.command, 60), lineMark(hint.at, sources)];
     if (hint.status === "passed") return `; maybe resolved: ${hint.check ? command : "a variant"} passed ${mark}`;
@@ -49,7 +53,8 @@ function describeSequel(failure: Failure, { sources, ledger }: BriefingInput): s
   }
   const { edited, commit } = workSince(failure, ledger);
   const work = [edited && "edits", commit && `a commit ${lineMark(commit, sources)}`].filter(Boolean).join(" and ");
-  return `; no passing rerun seen${work && `, but ${work} followed`}`;
+  const reruns = suspects.some(({ since }) => since) ? "a rerun seen of only a part" : "no passing rerun seen";
+  return `; ${reruns}${work && `, but ${work} followed`}`;
 }
 
 export function describeFailure(failure: Failure, input: BriefingInput): string {

@@ -7,10 +7,10 @@ import { showsFailedTest } from "./shell/verdict.ts";
 const CAUSES = [
   // A runtime's or a compiler's own label.
   /^\W{0,4}(?:[\w.]*(?:error|exception)(?: ?\[\w+\])?|fatal|panic)\b.{0,3}:|\berror(?: \w+)?:|^E {2,}\S|\bpanicked at\b|^CONFLICT /i,
-  /^! \[(?:remote )?rejected\]|^unknown (?:command|flag|option)\b|^(?:pattern|package) \S+: |^ERR_PNPM_(?!RECURSIVE)|^BLOCKED\b|^The following paths are ignored/,
+  /^! \[(?:remote )?rejected\]|^unknown (?:command|flag|option)\b|^(?:pattern|package) \S+: |^ERR_PNPM_(?!RECURSIVE)|^BLOCKED\b|^HTTP [45]\d\d: |^The following paths are ignored/,
   /^\S+:\d+:\d+: \S|^(?:\S+:)?\d+(?::\d+)? +error /,
   // A test's log has places too, so one that complains goes first.
-  /^\S+:\d+(?::\d+)?: .*\b(?:want|got|expected|unexpected|undefined|cannot|failed|mismatch)\b/i,
+  /^\S+:\d+(?::\d+)?: .*\b(?:want|got|expected|unexpected|undefined|cannot|could not|failed|mismatch)\b/i,
   /^\S+:\d+: [^(]*\b(?:should|must|missing|error|not|no|requires|invalid)\b|^\S+_test\.go:\d+: [\w .()]+ = /i,
   /^(?!\S+_test\.go)\S+:\d+: \S/,
   /^(?:--- FAIL:|FAILED|not ok|\(fail\)|[●✗✖×]) +\S|^[1-9]\d* issues:|^\[warn\] Code style issues/,
@@ -60,6 +60,15 @@ function pastCleanTests(output: string): string {
   return ERROR_LINE.test(rest) && !showsFailedTest(output.slice(0, end)) ? rest : output;
 }
 
+/** For an output in which no line names an error. */
+function plainLine(lines: readonly string[]): string | undefined {
+  const summary = lines.findLast((line) => SUMMARY.test(line));
+  if (summary) return summary;
+  // A program says what is wrong with its arguments before it prints its usage.
+  if (/^usage:/i.test(lines[1] ?? "")) return lines[0];
+  return lines.slice(lines.at(-2)?.endsWith(":") ? -2 : -1).join(" ");
+}
+
 function findCause(rawOutput: string): string {
   const all = pastCleanTests(clean(rawOutput))
     .replace(/<\/?tool_use_error>/g, "")
@@ -70,10 +79,7 @@ function findCause(rawOutput: string): string {
   // Python names the error that ended it last.
   const raised = rawOutput.includes("Traceback (") ? lines.findLastIndex((line) => PYTHON_ERROR.test(line)) : -1;
   const index = raised < 0 ? bestLine(lines) : raised;
-  // A program says what is wrong with its arguments before it prints its usage.
-  const plain = (): string | undefined =>
-    all.findLast((other) => SUMMARY.test(other)) ?? (/^usage:/i.test(all[1] ?? "") ? all[0] : all.at(-1));
-  const line = lines[index] ?? plain() ?? "";
+  const line = lines[index] ?? plainLine(all) ?? "";
   const rest = index >= 0 && line.endsWith(":") ? (lines[index + 1] ?? "") : "";
   return shorten(oneLine(`${line} ${rest}`), 200);
 }

@@ -9,7 +9,7 @@ export const SET_ASIDE = " # changes set aside";
 /** In events: room to read a help text or two before trying again. */
 const RETRY_WITHIN = 16;
 
-export const followsSoon = (failure: Failure, at: At): boolean => at.seq - failure.at.seq <= RETRY_WITHIN;
+export const followsSoon = (failure: Pick<Failure, "at">, at: At): boolean => at.seq - failure.at.seq <= RETRY_WITHIN;
 
 /** The count starts again after a run that went well. Long lines that differ may be cut to the same `what`. */
 const goesOn = (earlier: Failure, { suspects }: Pick<Failure, "suspects">): boolean =>

@@ -24,10 +24,11 @@ function noteActivity(ledger: Ledger, text: string, final: boolean, at: At): voi
   foldProgress(ledger, final);
 }
 
-/** A plugin's skill is invoked as `plugin:name`, while a read of its file shows only `name`. */
-function foldSkill(ledger: Ledger, name: string, at: At): void {
-  const earlier = take(ledger.skills, ({ text }) => text === name || text.endsWith(`:${name}`));
-  if (name) append(ledger.skills, { at, text: earlier?.text ?? name }, 40);
+/** A plugin's skill is invoked as `plugin:name`, and then read as `name`. For a later request, that may be another skill. */
+function foldSkill({ skills, request }: Ledger, name: string, at: At): void {
+  if (!name || skills.some((skill) => skill.at.seq > (request?.at.seq ?? 0) && skill.text.endsWith(`:${name}`))) return;
+  take(skills, ({ text }) => text === name);
+  append(skills, { at, text: name }, 40);
 }
 
 /** Another process's jobs are not this one's to wait for. */

@@ -14,9 +14,9 @@ import { isSlip } from "./slips.ts";
 /** Tools that only look around or keep the host's books. Their failures are slips. */
 const MINOR_TOOL =
   /^(?:Grep|Glob|LS|ToolSearch|Task(?:Stop|Output|Get|Update)|Kill\w+|BashOutput|exec|view_image|tool)$/;
-/** Their arguments name parts of a page as it was then, so a call that is tried again never reads the same. */
+/** Their arguments name parts of a page as it was then, so a second try cannot be told from any other call. */
 const DRIVES_BROWSER = /browser|chrome|playwright|puppeteer/i;
-/** Nor does a call that the host turned away for its form. */
+/** A call that the host turned away for its form reads otherwise when it is tried again. */
 const MALFORMED = /^InputValidationError/;
 
 export function foldResult(ledger: Ledger, result: Result, at: At): void {
@@ -32,7 +32,11 @@ export function foldResult(ledger: Ledger, result: Result, at: At): void {
   else if (call.tool === "shell") foldShell(ledger, result, at);
   else if (outcome === "failed") {
     const cause = causeOf(result.rawOutput);
-    const minor = call.tool !== "other" || MINOR_TOOL.test(call.name) || isSlip("", result.rawOutput, cause);
+    const minor =
+      call.tool !== "other" ||
+      MINOR_TOOL.test(call.name) ||
+      DRIVES_BROWSER.test(call.name) ||
+      isSlip("", result.rawOutput, cause);
     // A later edit names one of the files, and a later command the one that the host would not run.
     const commands = call.tool === "edit" ? call.subject.split(", ", 20) : [call.subject.slice(0, MAX_RUN_CHARS)];
     const suspects = commands.map(suspectOf);
@@ -43,8 +47,7 @@ export function foldResult(ledger: Ledger, result: Result, at: At): void {
     take(ledger.failures, (failure) => failure.what === retried);
     for (const failure of ledger.failures) {
       if (failure.rerun || failure.what.split(" ", 1)[0] !== call.name) continue;
-      if (DRIVES_BROWSER.test(call.name) || (MALFORMED.test(failure.cause) && followsSoon(failure, at)))
-        failure.rerun = { at, status: "similar" };
+      if (MALFORMED.test(failure.cause) && followsSoon(failure, at)) failure.rerun = { at, status: "similar" };
     }
   }
 }

@@ -1,3 +1,4 @@
+import { followsSoon } from "./failures.ts";
 import type { At, Failure, Ledger, Run, Worker } from "./ledger.ts";
 import { lastCommit } from "./shell/commits.ts";
 import { mayCover } from "./shell/hints.ts";
@@ -23,17 +24,21 @@ export function deletedSince({ at, cause, what, rerun }: Failure, { files }: Led
   );
 }
 
-/** Whether the code has moved on from a check that failed, or a commit has followed one that did. */
+export function editedSince({ seq }: At, { files, session, plan }: Ledger): boolean {
+  return files.some(({ at, path }) => at.seq > seq && path.startsWith(session.cwd) && path !== plan?.path);
+}
+
+/** Whether the code has moved on from a check that failed, or a commit soon followed one that did. */
 export function workSince(
   { at, exit, suspects }: Failure,
   ledger: Ledger,
 ): { edited: boolean; commit: At | undefined } {
   const checked = exit !== NO_SUCH_PROGRAM && suspects.some(({ command }) => scopeOf(command)?.isCheck);
-  const committed = suspects.some(({ command }) => family(command) === "git commit");
-  const isOwn = ({ path }: File): boolean => path.startsWith(ledger.session.cwd) && path !== ledger.plan?.path;
   const commit = lastCommit(ledger)?.at;
+  const committed =
+    commit && followsSoon({ at }, commit) && suspects.some(({ command }) => family(command) === "git commit");
   return {
-    edited: checked && ledger.files.some((file) => file.at.seq > at.seq && isOwn(file)),
+    edited: checked && editedSince(at, ledger),
     commit: (checked || committed) && commit && commit.seq > at.seq ? commit : undefined,
   };
 }

@@ -14,6 +14,8 @@ const SLIPS = [
   /(?:\S+: )?(?:error: )?(?:unknown|unrecognized|no such|illegal) (?:shorthand )?(?:flag|option|switch|(?:sub)?command|argument)|unexpected argument '|flag provided but not defined|git: '\S+' is not a git command|\^ Unknown argument/,
   // The shell's or jq's own syntax.
   /(?:\(eval\)|(?:\S*\/)?(?:ba|z)?sh):(?: -c:| eval:)?(?: line | ?)\d*:? ?(?:syntax error|parse error|unexpected EOF|unmatched |no matches found|bad substitution)|jq: error/,
+  // A pull request that was opened before.
+  /a pull request for branch .* already exists/,
   // What the host turned away for its form, and a tmux target that has gone.
   /InputValidationError|Blocked: (?:standalone )?sleep|can't find (?:session|window|pane)/,
 ];
@@ -24,6 +26,11 @@ const WRONG_PLACE = opening(WRONG_PLACES);
 /** A program turns its arguments down at once. What comes later is the output of its work, or of its tests. */
 const OPENING_CHARS = 600;
 const RAN_TESTS = /^(?:=== RUN|[ \t]*--- FAIL|FAILED |not ok )/m;
+
+/** How a shell or a program turns a command down. */
+const REJECTION =
+  /(?:[Uu]n(?:known|recognized|expected)|[Ii]nvalid|illegal) (?:flag|option|(?:sub)?command|argument)|no matches found: |command not found|flag provided but not/;
+const REJECTION_CHARS = 200;
 
 /** A script that was written into the line, and the errors that are bugs of its own. */
 const INLINE_SCRIPT = /\b(?:python[\d.]*|node|ruby) (?:-[ce] |-? ?<<)/;
@@ -36,6 +43,10 @@ const opensWith = (slip: RegExp, output: string): boolean =>
 
 /** A check that did not find the code says nothing of it. */
 export const isMisplaced = (output: string): boolean => opensWith(WRONG_PLACE, output);
+
+/** Of a command whose exit status is not known. A usage text may stand before the complaint. */
+export const wasRejected = (output: string): boolean =>
+  REJECTION.test(output.slice(0, REJECTION_CHARS)) || REJECTION.test(output.slice(-REJECTION_CHARS));
 
 export function isSlip(line: string, output: string, cause: string): boolean {
   if (SCRIPT_BUG.test(cause) && INLINE_SCRIPT.test(line) && !OTHER_FILE.test(output)) return true;

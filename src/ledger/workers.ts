@@ -34,9 +34,12 @@ export function foldWorker(ledger: Ledger, event: Of<"worker">, at: At): void {
   // A quick job's end can be written before the result that launches it, which alone has its label.
   const launchedLate = earlier?.label === "" && name !== "" && event.status === "running";
   const status = earlier && (event.status === "unknown" || launchedLate) ? earlier.status : event.status;
-  // A command that was started again has a newer result.
+  // A command that was started again has a newer result, and the agent no longer waits for one that ends unrecorded.
   if (name && event.type === "shell")
-    take(ledger.workers, (other) => other.label === name && other.status !== "running");
+    take(
+      ledger.workers,
+      (other) => other.label === name && (other.status !== "running" || (!earlier && !!other.turnsLeft)),
+    );
   const turnsLeft = event.unwatched && turnsOf(event.label);
   const worker = {
     at: status === earlier?.status ? earlier.at : at,

@@ -48,7 +48,7 @@ describe.each(HOSTS)("on %s", (host) => {
 
   test("a check in the background has no result until it ends, and then resolves its failure", () => {
     const transcript = startShell(start().shell("cargo test", "1 failed", 101), "71", "cargo test");
-    expect(read(transcript).facts("Failed Attempts").join()).toMatch(/no passing rerun seen|outcome not shown/);
+    expect(read(transcript).facts("Failed Attempts").join()).toMatch(/no passing rerun seen|exit status not shown/);
     const { facts } = read(endShell(transcript, "71", "cargo test", 0));
     expect(facts("Failed Attempts").join()).toContain("resolved: a rerun passed");
     expect(facts("Recovery Notes")).toEqual(["`cargo test` passed"]);
@@ -83,10 +83,10 @@ describe("Claude Code", () => {
     expect(read(transcript).ledger.failures).toMatchObject([{ minor }]);
   });
 
-  test("a browser's tool that works on another element settles its failure", () => {
+  test("a browser's tool that failed is a slip, of which a call on another element says nothing", () => {
     const transcript = start().tool("mcp__browser__click", { ref: "e1" }, "Timeout", { error: true });
     const { ledger } = read(transcript.tool("mcp__browser__click", { ref: "e2" }, "Clicked"));
-    expect(ledger.failures).toMatchObject([{ rerun: { status: "similar" } }]);
+    expect(ledger.failures).toMatchObject([{ minor: true, rerun: undefined }]);
   });
 
   test("a monitor runs on after an event, but not after its time is up", () => {

@@ -167,7 +167,7 @@ describe.each(HOSTS)("commands on %s", (host) => {
     ["npm test", "npm test | tail", "unseen"],
     ["npm test", 'npm test; echo "rc=$?"', "passed"],
     ["cd web && npm test", "cd ./web/ && npm test", "passed"],
-    ["python3 - <<EOF\na\nEOF", "python3 - <<EOF\nb\nEOF", "similar"],
+    ["python3 - <<EOF\na\nEOF", "python3 - <<EOF\nb\nEOF", "open"],
     ["npm run build && npm test", "npm run build", "open"],
     ["pytest", "pytest tests/a.py", "open"],
     ["cargo test", "cargo test parser", "open"],
@@ -242,7 +242,9 @@ describe.each(HOSTS)("commands on %s", (host) => {
   ])("the failure of `%s` with %j is %s", (line, output, status) => {
     const { failures, facts } = after([line, output, 1]);
     expect(failures).toEqual([status]);
-    expect(facts("Failed Attempts")[0].includes("no passing rerun seen")).toBe(status === "open");
+    expect(facts("Failed Attempts")[0].includes("no passing rerun seen")).toBe(
+      status === "open" && !line.includes(" -c "),
+    );
   });
 
   test("conflicts are no failure once the merge is committed", () => {

@@ -4,6 +4,8 @@ import { endTeam, startTeammate, wakeTeammates } from "./teams.ts";
 import { endJob, jobStatus } from "./words.ts";
 
 const PLAN_FILE = /[\\/]\.claude[\\/]plans[\\/][^\\/]+\.md$/;
+/** What the host adds to a subagent's report, and all there is when it gave none. */
+const REPORT_FOOTER = /(?:^|\n)agentId: \w+ \([\s\S]*/;
 const ANSWER_PAIR = /"([^"\n]+)"="([^"]*)"/g;
 
 function readAnswers({ emit }: Context, result: Fields, output: string): void {
@@ -32,7 +34,8 @@ function readWorker(context: Context, { call, detail }: OpenCall, result: Fields
         string(result.agentId) || string(result.taskId) || /agentId: (\w+)/.exec(output)?.[1] || `L${call.line}`;
       const status = result.status ?? (output.startsWith("Async agent launched") ? "running" : "completed");
       worker(id, "agent", detail || string(result.summary), status);
-      if (status === "completed") emit({ kind: "report", from: id, text: contentText(result.content) || output });
+      const text = contentText(result.content) || output.replace(REPORT_FOOTER, "");
+      if (status === "completed" && text) emit({ kind: "report", from: id, text });
       break;
     }
     case "TeamDelete":

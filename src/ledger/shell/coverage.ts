@@ -23,8 +23,8 @@ const ALL_PACKAGES = /^-+(?:workspaces?|ws|r|recursive|all)$/;
 /** These pick every test whose name holds the text. Other options want the whole name. */
 const PICKS_BY_PART = /^cargo $| -+(?:run|k|t|grep|testNamePattern)$/;
 const NEGATION = /\bnot\b|[!^]/;
-/** Actions whose operands are a message or a script, worded anew each time. */
-const WORDED_ANEW = /(?:^|&& )(?:git commit|(?:gh|glab) \w+ create|(?:python[\d.]*|node|ruby) (?:-[ce]?|<<\S*))(?= |$)/;
+/** Actions whose operands are a message, worded anew each time. */
+const WORDED_ANEW = /(?:^|&& )(?:git commit|(?:gh|glab) \w+ create)(?= |$)/;
 /** What git asks for when a bare `git push` fails on a new branch. */
 const SETS_UPSTREAM = /\bgit push (?:(?:-u|--set-upstream) |\S+ HEAD$)/;
 /** These run a task from the nearest folder above that defines it. */
@@ -76,7 +76,7 @@ function coversPicks(now: Scope, then: Scope): boolean {
 }
 
 function repeatsAction(passed: string, failed: string, now: Scope, then: Scope): boolean {
-  if (now.folder !== then.folder) return false;
+  if (now.folder !== then.folder || then.scripted) return false;
   const worded = WORDED_ANEW.exec(failed)?.[0];
   if (worded) return WORDED_ANEW.exec(passed)?.[0] === worded;
   if (now.tool === "git" && passed.endsWith(" --continue")) return now.goals[0] === then.goals[0];
@@ -91,7 +91,7 @@ function repeatsAction(passed: string, failed: string, now: Scope, then: Scope):
  */
 export function triesAgain(passed: string, failed: string, slipped: boolean): boolean {
   const [now, then] = [scopeOf(passed), scopeOf(failed)];
-  if (!now || !then || now.isCheck || then.isCheck || !within(now.skips, then.skips)) return false;
+  if (!now || !then || now.isCheck || then.isCheck || then.scripted || !within(now.skips, then.skips)) return false;
   const [second = "", first = ""] = [passed, failed].map((command) => parseSteps(command).at(-1)?.program);
   if (takesMessage(first)) return slipped && takesMessage(second);
   if (first.includes("<<")) return false;

@@ -16,6 +16,8 @@ const SEARCH_COMPLAINT = /^(?:rg|[ef]?grep|find): .*[^:\n]$/m;
 /** A lookup that misses exits with 1 or 2. A higher status, as of a timeout, may be due to any step. */
 const MAX_LOOKUP_EXIT = 2;
 
+const SEARCHES = /^(?:rg|[ef]?grep) /;
+
 const looks = ({ kind }: Step): boolean => kind === "inspection";
 
 /** What is kept of a line that failed. */
@@ -38,14 +40,19 @@ export function failureOf(
   const bySuspects = !blamed.unreached && suspects.length > 0 && suspects.every(tells);
   const deciding = exit <= MAX_LOOKUP_EXIT ? steps.filter(({ decides }) => decides) : [];
   const looked = (suspects.length > 0 ? suspects : deciding.length > 0 ? deciding : steps).every(looks);
-  const cause = causeOf((steps.every(looks) && SEARCH_COMPLAINT.exec(rawOutput)?.[0]) || rawOutput);
+  const muted =
+    lone.length === 1 &&
+    lone.some(({ program, redirects }) => SEARCHES.test(program) && redirects.includes("2>/dev/null"));
+  const cause = muted ? "" : causeOf((steps.every(looks) && SEARCH_COMPLAINT.exec(rawOutput)?.[0]) || rawOutput);
+  // A check whose exit status the line dropped may have failed too, and printed that cause.
+  const shared = exit > 0 && steps.some((step) => step.kind === "check" && !step.decides && !suspects.includes(step));
   const onBaseline = suspects.length > 0 && suspects.every((step) => baseline.includes(step));
   const onCopy = commands.length > 0 && commands.every(isInScratch);
   const only = commands.length === 1 ? commands[0] : undefined;
   return {
     what: shorten(bySuspects ? oneLine(commands.join(", ")) : typed, MAX_WHAT_CHARS) + (onBaseline ? SET_ASIDE : ""),
     folder: bySuspects ? undefined : call.folder?.slice(0, MAX_WHAT_CHARS),
-    several: bySuspects && !only,
+    several: bySuspects && (!only || shared),
     cause,
     minor: onBaseline || onCopy || looked || isSlip(line, rawOutput, cause),
     suspects: (commands.length > 0 ? commands : [line]).map(suspectOf),

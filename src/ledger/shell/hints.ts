@@ -1,7 +1,7 @@
 import type { Failure, Run } from "../ledger.ts";
 import { isInScratch } from "./places.ts";
 import { type Scope, scopeOf } from "./scope.ts";
-import { family, parseSteps, wordsOf } from "./steps.ts";
+import { family, parseSteps, unquoted, wordsOf } from "./steps.ts";
 
 /** Later runs that may have settled a failure, though their words do not prove it. They are named, and resolve nothing. */
 
@@ -25,6 +25,8 @@ const SUITE_APART = /e2e|integration|smoke|bench/;
 const SCRIPT = /^[\w.~/-]*\/[\w.-]+$/;
 const ENTERS_FOLDER = /^cd .*? && /;
 const PICKS_PACKAGE = / (?:--filter|--workspace)[ =]/;
+/** The folders of a path that does not start from where the command ran. */
+const ROOTED = /^(?:[/~$]|[A-Za-z]:).*[\\/](?=[^\\/]*\w)/;
 /** A shorter command differs in all that matters when one word does. */
 const MIN_SHARED_WORDS = 4;
 
@@ -47,7 +49,8 @@ function isBroaderTask(later: string, failed: string): boolean {
   const umbrella = UMBRELLA.test(name);
   if (!umbrella && (jobOf(now) !== job || !parts.every((part) => failed.includes(part)))) return false;
   // Tags and variables decide which tests there are at all.
-  const apart = (job === "test" || job === "build") && (then.settings.length > 0 || SUITE_APART.test(failed));
+  const special = then.settings.length > 0 || SUITE_APART.test(failed) || EVERY_SUITE.test(then.goals.join(" "));
+  const apart = (job === "test" || job === "build") && special;
   return (
     !apart ||
     (!umbrella && parts.length > 0) ||
@@ -60,23 +63,40 @@ function isSamePackage(later: string, failed: string): boolean {
   return PICKS_PACKAGE.test(failed) && later.replace(ENTERS_FOLDER, "") === failed.replace(ENTERS_FOLDER, "");
 }
 
+const wordsIn = (command: string): string[] => wordsOf(parseSteps(command).at(-1)?.program ?? "");
+
+/** The same words, but for their order and the way to the files that they name. */
+function isRespelled(later: string, failed: string): boolean {
+  const [now, then] = [scopeOf(later), scopeOf(failed)];
+  if (!now || !then || now.settings.join() !== then.settings.join()) return false;
+  const spelling = (command: string, { isCheck }: Scope): string => {
+    const words = wordsIn(command).map((word) => unquoted(word).replace(ROOTED, ""));
+    return (isCheck ? words.sort() : words).join(" ");
+  };
+  // A shell may have stayed in a folder, unrecorded. The paths that it was given then tell that it is the same one.
+  const named = then.paths.length > 1 && !(now.folder && then.folder);
+  return (now.folder === then.folder || named) && spelling(later, then) === spelling(failed, then);
+}
+
 /** An action with most of the words of another. */
 function isVariant(later: string, failed: string): boolean {
   if (family(later) !== family(failed)) return false;
-  const [now = [], then = []] = [later, failed].map((command) => wordsOf(parseSteps(command).at(-1)?.program ?? ""));
+  const [now, then] = [wordsIn(later), wordsIn(failed)];
   const shared = then.filter((word) => now.includes(word)).length;
   return shared >= MIN_SHARED_WORDS && shared >= (2 / 3) * then.length;
 }
 
 /** The run that best speaks for a command that failed in event `seq`: the last that passed, else the last that may have. */
 export function mayCover(failed: string, seq: number, runs: readonly Run[]): Run | undefined {
+  if (scopeOf(failed)?.scripted) return undefined;
   const later = runs.filter(
     ({ at, check, command, status }) =>
       at.seq > seq &&
       status !== "failed" &&
       command !== failed &&
       !isInScratch(command) &&
-      (check ? isSamePackage(command, failed) || isBroaderTask(command, failed) : isVariant(command, failed)),
+      (isRespelled(command, failed) ||
+        (check ? isSamePackage(command, failed) || isBroaderTask(command, failed) : isVariant(command, failed))),
   );
   return later.findLast(({ status }) => status === "passed") ?? later.at(-1);
 }

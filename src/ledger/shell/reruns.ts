@@ -4,6 +4,7 @@ import { take } from "../lists.ts";
 import { isBuild, standsFor, triesAgain } from "./coverage.ts";
 import { runsNamedTests } from "./named-tests.ts";
 import { commandOf } from "./places.ts";
+import { takesMessage } from "./programs.ts";
 import { toolOf } from "./scope.ts";
 import { familyOf, parseSteps, type Step } from "./steps.ts";
 
@@ -54,6 +55,11 @@ function looksAgain({ files }: Ledger, failure: Failure, { step, output }: Rerun
   return !edited && COMPLAINT.test(output.slice(-2000));
 }
 
+/** A commit or a pull request is told from another only by when it was made. One for a later request is other work. */
+function isOtherWork({ request }: Ledger, failure: Failure, { step, at }: Rerun): boolean {
+  return (request?.at.seq ?? 0) > failure.at.seq && !followsSoon(failure, at) && takesMessage(step.program);
+}
+
 /** Whether a rerun speaks for a suspect that reads otherwise. */
 function isAlike(failure: Failure, suspect: string, command: () => string, { step, status, at }: Rerun): boolean {
   const { minor, brokenPart, compile } = failure;
@@ -84,6 +90,7 @@ export function recordRerun(ledger: Ledger, rerun: Rerun): void {
       // A script on standard input is another script each time.
       const same = suspect.command === command() && !command().includes("<<");
       if (!same && (rank(suspect.since) >= bestAlike || !isAlike(failure, suspect.command, command, rerun))) continue;
+      if (!same && isOtherWork(ledger, failure, rerun)) continue;
       if (status === "untold" && looksAgain(ledger, failure, rerun)) continue;
       suspect.since = same ? status : alike;
       improve(failure, statusOf(failure), at);

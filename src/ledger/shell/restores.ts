@@ -6,18 +6,22 @@ import { type Step, unquoted, wordsOf } from "./steps.ts";
 /** Forms that put back what git holds. One that names another revision brings in other content instead. */
 const RESTORES =
   /^git (?:checkout (?:-q )?(?:HEAD (?:-- )?|-- |(?=\.$))|restore (?:(?:--staged|-S) (?=--worktree|-W))?(?:(?:--worktree|-W) )?(?:-- )?(?!-))/;
+/** Without `--`, only what git prints tells a path from a branch. */
+const CHECKOUT = "git checkout ";
+const FROM_INDEX = /^Updated [1-9]\d* paths? from the index/m;
 const DISCARDS_ALL = /^git reset (?:-q )?--hard(?: HEAD)?$/;
 
-function pathsOf({ program }: Step): string[] {
+function pathsOf({ program }: Step, output: string): string[] {
   if (DISCARDS_ALL.test(program)) return ["."];
-  const words = RESTORES.test(program) ? wordsOf(program.replace(RESTORES, "")).map(unquoted) : [];
+  const form = RESTORES.exec(program)?.[0] ?? (program.startsWith(CHECKOUT) && FROM_INDEX.test(output) ? CHECKOUT : "");
+  const words = form ? wordsOf(program.slice(form.length)).map(unquoted) : [];
   return words.some((word) => word.startsWith("-")) ? [] : words;
 }
 
 /** Marks the files whose uncommitted edits a command threw away. Git leaves alone a new file that it does not track. */
-export function foldRestores(ledger: Ledger, step: Step, at: At): void {
+export function foldRestores(ledger: Ledger, step: Step, output: string, at: At): void {
   const { cwd } = ledger.session;
-  const typed = pathsOf(step);
+  const typed = pathsOf(step, output);
   if (typed.length === 0 || step.text !== step.program || !cwd.startsWith("/")) return;
   const paths = typed.map((path) => posix.resolve(cwd, step.folder, path));
   const committed = Math.max(lastCommit(ledger)?.at.seq ?? 0, ledger.unlisted?.seq ?? 0);

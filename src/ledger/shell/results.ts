@@ -2,7 +2,7 @@ import type { Of } from "../../transcript/event.ts";
 import { recordFailure } from "../failures.ts";
 import type { At, Ledger } from "../ledger.ts";
 import { liftRefusals, refusableOf } from "../refusals.ts";
-import { isMisplaced } from "../slips.ts";
+import { isMisplaced, wasRejected } from "../slips.ts";
 import { type Blame, blame, blameHidden, isAnswer, missedFolder } from "./blame.ts";
 import { foldHistory } from "./commits.ts";
 import { failureOf } from "./failure.ts";
@@ -115,9 +115,9 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
     foldOpened(ledger, step, rawOutput, at);
     if (program.startsWith("git ")) {
       foldHistory(ledger, { steps, step, done, output: rawOutput, at });
-      if (done && !rawOutput.includes("error: pathspec")) foldRestores(ledger, step, at);
+      if (done && !rawOutput.includes("error: pathspec")) foldRestores(ledger, step, rawOutput, at);
     }
-    if (misplaced && !passed(step)) return;
+    if (!passed(step) && (misplaced || (kind === "action" && !guilty && wasRejected(rawOutput)))) return;
     // A step whose exit status a failed line may have returned did not hide it.
     const unseen = failed ? kind === "check" && reached && !suspected && !step.decides : reached || status === "unseen";
     if (guilty || ((passed(step) || unseen) && (kind === "check" || steps[index - 1]?.next !== "|")))

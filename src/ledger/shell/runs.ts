@@ -2,19 +2,24 @@ import type { At, Ledger, RunStatus } from "../ledger.ts";
 import { append, take } from "../lists.ts";
 import { commandOf } from "./places.ts";
 import type { Step } from "./steps.ts";
+import { tokensOf } from "./tokens.ts";
 
 const MAX_RUNS = 150;
 /** A longer command is a script written for the moment, and could only be shown cut. */
 export const MAX_RUN_CHARS = 260;
 
-/** A message, a query or a script in quotes. It is new each time, while the flags around it are worth keeping. */
-const QUOTED = /"\$\(cat <<[\s\S]*\)"|"(?:[^"\\]|\\.)*"|'[^']*'/g;
 const MAX_QUOTED_CHARS = 50;
 
-const outline = (command: string): string =>
-  command.replace(QUOTED, (quoted) =>
-    quoted.includes("<<") || (quoted.length > MAX_QUOTED_CHARS && quoted.includes(" ")) ? '"…"' : quoted,
-  );
+/** A message, a query or a script in quotes. It is new each time, while the flags around it are worth keeping. */
+const isProse = (token: string): boolean =>
+  /^[$@]?["']/.test(token) && (token.includes("<<") || (token.length > MAX_QUOTED_CHARS && token.includes(" ")));
+
+function outline(command: string): string {
+  if (!/["']/.test(command)) return command;
+  return tokensOf(command)
+    .map((token) => (isProse(token) ? '"…"' : token))
+    .join("");
+}
 
 /** A check that may have failed just now is no longer known to pass. */
 export function doubtRun(ledger: Ledger, step: Step): void {

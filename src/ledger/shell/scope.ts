@@ -1,9 +1,12 @@
 import { posix } from "node:path";
+import { runsScript } from "./programs.ts";
 import { parseSteps, type Step, unquoted, wordsOf } from "./steps.ts";
 
 /** What a command took in, as far as its words tell. */
 export interface Scope {
   isCheck: boolean;
+  /** Its work is in a script that it was handed, so its words tell nothing. */
+  scripted: boolean;
   tool: string;
   folder: string;
   /** Its subcommand or script, or the targets of a tool like `make`. */
@@ -115,6 +118,7 @@ function readScope(step: Step): Scope {
     name === "git" ? (text.match(/ -C \S+/g) ?? []) : text.slice(0, -program.length).match(SETTING_BEFORE_PROGRAM);
   const scope: Scope = {
     isCheck: kind === "check",
+    scripted: kind !== "check" && runsScript(program),
     tool: toolOf(step),
     folder,
     goals: [],

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { kindOf, programOf, type StepKind } from "./programs.ts";
+import { tokensOf } from "./tokens.ts";
 
 /** Reads a command line for what it ran and whose exit status it returned. It never runs anything. */
 
@@ -23,13 +24,12 @@ export interface Step {
 }
 
 const HEREDOC = /(?<!<)<<-?\s*["'\\]?([A-Za-z_][\w-]*)/;
-const TOKEN = /"(?:[^"\\]|\\[\s\S])*"|'[^']*'|(?<!\S)#.*|\\[\s\S]|>&|&>|&&|\|[|&]?|[^"'\\;|&\n>()#]+|[\s\S]/g;
 const OPERATORS = new Map(
   Object.entries({ "&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&", ";": ";", "\n": ";" }),
 );
 const CLOSING_REDIRECTS = /(?: (?:\d?>&\d|[\d&]?>>? ?(?:[^ "'>]+|"[^">]*"|'[^'>]*')))+$/;
 const KEYWORDS = /^(?:(?:[{!]|do|then|else|elif|if|while|until)(?: |$))+/;
-const OPENS_BLOCK = /^(?:(?:do|then|else) )?(?:\{|if|while|until|for|case|select)(?: |$)|\) ?\{(?: |$)/;
+const OPENS_BLOCK = /^(?:(?:do|then|else) )?(?:\{|if|while|until|for|case|select)(?: |$)/;
 const CLOSES_BLOCK = /^(?:\}|fi|done|esac)(?: |$)/;
 const CHANGES_FOLDER = /^(?:cd|pushd|popd|Set-Location)(?: -[-PL])?(?: |$)/;
 const WORD = /(?:"(?:[^"\\]|\\[\s\S])*"|"[^"]*"|'[^']*'|\\["']|[^\s"'])+/g;
@@ -102,7 +102,8 @@ function splitSteps(command: string): Step[] {
   const subshells: { first: number; outer: Scope }[] = [];
   /** The steps of a subshell that has just closed. The operator after it is theirs. */
   let closed: Step[] = [];
-  let substitutions = 0;
+  /** Open brackets within a step: a substitution, the body of a function or a PowerShell block. */
+  let depth = 0;
   let typed = "";
   const end = (next: string): void => {
     const last = closed.at(-1);
@@ -113,18 +114,18 @@ function splitSteps(command: string): Step[] {
     typed = "";
     closed = [];
   };
-  for (const token of SYNTAX.test(command) ? (command.match(TOKEN) ?? []) : [command]) {
-    const operator = substitutions === 0 && token.length < 3 ? OPERATORS.get(token) : undefined;
+  for (const token of SYNTAX.test(command) ? tokensOf(command) : [command]) {
+    const operator = depth === 0 && token.length < 3 ? OPERATORS.get(token) : undefined;
     if (operator) end(operator);
     else if (token === "(" && !typed.trim()) subshells.push({ first: steps.length, outer: { ...scope } });
-    else if (token === ")" && substitutions === 0 && subshells.length > 0) {
+    else if (token === ")" && depth === 0 && subshells.length > 0) {
       end(";");
       const { first, outer } = subshells.pop() as (typeof subshells)[number];
       closed = steps.slice(first);
       Object.assign(scope, outer);
     } else if (!token.startsWith("#") || /\S$/.test(typed)) {
-      if (token === "(") substitutions++;
-      if (token === ")" && substitutions > 0) substitutions--;
+      if (token === "(" || (token === "{" && typed.trim().replace(KEYWORDS, ""))) depth++;
+      else if (depth > 0 && (token === ")" || token === "}")) depth--;
       typed += token === "\\\n" ? " " : token;
     }
   }

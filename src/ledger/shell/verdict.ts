@@ -56,7 +56,8 @@ const PRINTS_LOG =
   /^(?:cat|tail|head|e?grep|rg) .*(?:\blog|\.out(?:put)?)\b|^(?:docker|kubectl) .*\blogs\b|^gh run view\b/;
 const CAPTURE = /^\w+="?\$\((.*)\)"?$/;
 const NO_PACKAGES = /^go: warning: "(.+)" matched no packages/m;
-const NO_TESTS = /^ok\s.*\[no tests to run\]$/;
+const NO_TESTS = "[no tests to run]";
+const RAN_PACKAGE = /^(?:ok\s(?!.*\[no tests to run\])|FAIL)/m;
 const HEAD_LINES = /^(?:head|Select-Object)(?: -(?:n ?|First )?(\d+))?$/;
 const SILENCE = /^\s*(?:\(Bash completed with no output\)\s*)?$/;
 
@@ -120,7 +121,8 @@ export function wouldShowFailure(steps: readonly Step[], check: Step, rawOutput:
 
 /** Go exits with 0 when a pattern names nothing to check, or a filter no test. */
 export function checkedNothing({ program }: Step, rawOutput: string): boolean {
-  if (program.startsWith("go test ") && NO_TESTS.test(rawOutput.trim())) return true;
+  if (program.startsWith("go test ") && rawOutput.trimEnd().endsWith(NO_TESTS) && !RAN_PACKAGE.test(rawOutput))
+    return true;
   const pattern = program.startsWith("go ") && NO_PACKAGES.exec(rawOutput.slice(0, 500))?.[1];
   return !!pattern && `${program} `.includes(` ${pattern} `);
 }

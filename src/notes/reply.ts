@@ -1,4 +1,3 @@
-import * as v from "valibot";
 import { clean } from "../text/clean.ts";
 import { oneLine, shorten } from "../text/shorten.ts";
 import { ID_LETTERS, SECTIONS, type Section } from "./sections.ts";
@@ -21,7 +20,11 @@ const FENCE = /^\s*(?:```|~~~)/;
 const BULLET = /^ ?(?:[-*+•]|\d+[.)]) +/;
 /** With only a space after it, it is a word, as in "F1 score" or "D3 charts". */
 const ID = /^[*[(]{0,3}([DCF]\d+)(?:[*\])]{0,3}(?:[:：]|\. | [-–—] )\**|[*\])]{1,3}) */;
-const RETIRE = /^[*`]*RETIRED?\**:? +((?:\[?[DCF]\d+\]?(?:[, ]|and)*)+)|^([DCF]\d+): *RETIRED?(?:$|[.:,] ?| [(—–-])/i;
+const IDS = String.raw`(?:\[?[DCF]\d+\]?(?:[, ]|and)*)+`;
+/** In capitals it is the order. Otherwise it may begin a sentence, as in "Retire D3 charts", and counts only by itself. */
+const RETIRE = new RegExp(
+  String.raw`^[*\x60]*(?:RETIRED?\**:? +${IDS}|[Rr]etired?\**:? +${IDS}(?=$|[.:;*\x60(—–-]))|^[DCF]\d+: *(?:RETIRED?|[Rr]etired?)(?:$|[.:,] ?| [(—–-])`,
+);
 const placeholder = (words: string): RegExp =>
   new RegExp(`^[(（_*]*(?:${words})(?: (?:recorded|observed|noted|yet))?[.。)）_*]*$`, "i");
 /** What a model writes under a heading when there is nothing, and when it only has nothing to add. */
@@ -70,8 +73,8 @@ function paragraphs(lines: readonly string[]): string[] {
 }
 
 function itemsOf(section: Section, paragraph: string, replaces: Section[]): ReplyItem[] {
-  const retired = RETIRE.exec(paragraph)?.[0].match(/[DCF]\d+/gi);
-  if (retired) return retired.map((id) => ({ section, id: id.toUpperCase(), text: "", retires: true, replaces: [] }));
+  const retired = RETIRE.exec(paragraph)?.[0].match(/[DCF]\d+/g);
+  if (retired) return retired.map((id) => ({ section, id, text: "", retires: true, replaces: [] }));
   const text = paragraph.replace(ID, "");
   if (!text || NOTHING.test(text) || NO_NEWS.test(text)) return [];
   return [
@@ -89,13 +92,8 @@ function itemsIn(found: ReadonlyMap<Section, string[]>): ReplyItem[] {
   });
 }
 
-const Reply = v.pipe(
-  v.string(),
-  v.transform(linesBySection),
-  v.transform((found) => ({ missing: SECTIONS.filter((section) => !found.has(section)), items: itemsIn(found) })),
-);
-
 /** A backend's reply or a manual save. It counts only if no heading is missing. */
-export function parseReply(reply: string): v.InferOutput<typeof Reply> {
-  return v.parse(Reply, reply);
+export function parseReply(reply: string): { missing: Section[]; items: ReplyItem[] } {
+  const found = linesBySection(reply);
+  return { missing: SECTIONS.filter((section) => !found.has(section)), items: itemsIn(found) };
 }

@@ -28,14 +28,26 @@ test('"None" clears a section without ids, unless the reply is thin or only has 
     expect(listed(first, { phase: "Coding", files })).toContain("Debug flag left on");
 });
 
-test.each(["RETIRE C1", "**RETIRED** [C1]", "RETIRE C9 and C1: it is over", "C1: retired"])(
-  "%j retires a note, whose id is not used again",
-  (line) => {
-    expect(listed({ constraints: "Staging is down" }, { constraints: [line, "Disk is full"] })).toEqual([
-      "C2 Disk is full",
-    ]);
-  },
-);
+test.each([
+  "RETIRE C1",
+  "**RETIRED** [C1]",
+  "RETIRE C9 and C1: it is over",
+  "C1: retired",
+  "Retire C1.",
+  "RETIRE C1 as it is over",
+])("%j retires a note, whose id is not used again", (line) => {
+  expect(listed({ constraints: "Staging is down" }, { constraints: [line, "Disk is full"] })).toEqual([
+    "C2 Disk is full",
+  ]);
+});
+
+test("a note that begins like an order to retire is a note", () => {
+  const later = { decisions: "Retire D1 charts in favour of Recharts" };
+  expect(listed({ decisions: "Sessions expire after 15 minutes" }, later)).toEqual([
+    "D1 Sessions expire after 15 minutes",
+    "D2 Retire D1 charts in favour of Recharts",
+  ]);
+});
 
 test("a reply that invents an approval cannot retire a constraint", () => {
   const lifted = { constraints: "RETIRE C1", decisions: "The user approved deploying." };

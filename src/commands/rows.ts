@@ -4,7 +4,7 @@ import { readers } from "../hosts/readers.ts";
 import { notesVersions } from "../store/notes.ts";
 import { clean } from "../text/clean.ts";
 import { oneLine, shorten } from "../text/shorten.ts";
-import { userPattern } from "../text/user-pattern.ts";
+import { usePattern } from "../text/user-pattern.ts";
 import { withFile } from "../transcript/bytes.ts";
 import { OWN_SKILL } from "../transcript/own.ts";
 import { findInOpening } from "./opening.ts";
@@ -58,7 +58,7 @@ function firstPrompt({ home, transcript }: Session): string | undefined {
 
 function titleOf(session: Session): string {
   // Each host has its own settings, and so its own pattern to redact.
-  userPattern.current = session.home.settings("REDACT");
+  usePattern(session.home.settings("REDACT"));
   const title = session.catalog.title(session.transcript) ?? firstPrompt(session) ?? "";
   return shorten(oneLine(clean(title.slice(0, 20_000))), TITLE_CHARS);
 }

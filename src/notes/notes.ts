@@ -53,7 +53,7 @@ export function areLive({ covers }: Notes, sources: readonly Source[]): boolean 
 
 export function isCovered(notes: Notes | undefined, { file, line }: Place, sources: readonly Source[]): boolean {
   const name = sources[file] && nameOf(sources[file]);
-  return line <= (notes?.covers.find((cover) => cover.name === name)?.line ?? 0);
+  return line <= (notes?.covers.findLast((cover) => cover.name === name)?.line ?? 0);
 }
 
 /** The notes as another transcript's thread sees them: their line marks name the file that they were written for. */

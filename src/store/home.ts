@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { homeFolder } from "../hosts/files.ts";
 import type { Host } from "../hosts/host.ts";
 import { type Settings, settingsFrom, variableOf } from "../settings.ts";
-import { userPattern } from "../text/user-pattern.ts";
+import { usePattern } from "../text/user-pattern.ts";
 
 /** A host's store, with the settings that apply to it. */
 export interface Home {
@@ -27,7 +27,7 @@ export function openHome(host: Host, readFiles: boolean): Home {
   const log = (message: string): void => void import("./log.ts").then(({ appendLog }) => appendLog(root, message));
   const settings = settingsFrom(env, (variable) => log(`${variable} has a bad value; its default is used`));
   const root = storeRoot(host, env);
-  userPattern.current = settings("REDACT");
+  usePattern(settings("REDACT"));
   return { host, root, env, settings, log, debug: (message) => void (settings("DEBUG") && log(`debug: ${message}`)) };
 }
 

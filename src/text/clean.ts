@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { redact } from "./redact.ts";
-import { userPattern } from "./user-pattern.ts";
+import { userPatterns } from "./user-pattern.ts";
 
 /** Control codes but tab and newline, and the marks that reorder text on a screen. */
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
@@ -13,7 +13,7 @@ export function clean(text: string): string {
   const printable = SUSPECT.test(text)
     ? stripVTControlCharacters(text).replace(LINE_BREAK, "\n").replace(UNPRINTABLE, "")
     : text;
-  return redact(printable, userPattern.current).toWellFormed();
+  return redact(printable, ...userPatterns.current).toWellFormed();
 }
 
 /** A copy of JSON data with every string cleaned. */

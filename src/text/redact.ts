@@ -4,12 +4,12 @@ import { findSecrets } from "./secrets/scan.ts";
 /** A mark can uncover a secret that was glued to the one it replaced. The limit keeps a chain of those linear. */
 const MAX_PASSES = 8;
 
-/** Replaces each secret, and each match of the user's global `extra`, with `[redacted]`. Idempotent. */
-export function redact(text: string, extra?: RegExp): string {
+/** Replaces each secret, and each match of the user's global `extras`, with `[redacted]`. Idempotent. */
+export function redact(text: string, ...extras: RegExp[]): string {
   let current = text;
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const spans = findSecrets(current);
-    if (extra) findAll(current, extra, spans);
+    for (const extra of extras) findAll(current, extra, spans);
     const next = mask(current, spans);
     if (next === current) break;
     current = next;

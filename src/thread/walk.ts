@@ -1,9 +1,18 @@
+import { HOSTS } from "../hosts/hosts.ts";
 import { readers } from "../hosts/readers.ts";
+import { settingsFrom } from "../settings.ts";
 import type { Thread } from "../store/home.ts";
 import { cleanData } from "../text/clean.ts";
-import type { Progress } from "../transcript/progress.ts";
+import { addPattern } from "../text/user-pattern.ts";
+import type { Progress, Source } from "../transcript/progress.ts";
 import { sanitize } from "../transcript/sanitize.ts";
 import { type WalkRequest, walkThread } from "../transcript/walk.ts";
+
+/** What the user hides on one host stays hidden when its conversation is handed to the other. */
+function honourPatternOf(source: Source | undefined, { host }: Thread): void {
+  if (source && source.host !== host.name)
+    addPattern(settingsFrom(HOSTS[source.host].configuredEnv(), () => {})("REDACT"));
+}
 
 /** Walks a thread with its host's reader. All that is stored, sent or shown passes through here, and is redacted. */
 export function walk(thread: Thread, { begin, ...range }: Pick<WalkRequest, "from" | "until" | "begin">): Progress {
@@ -14,7 +23,11 @@ export function walk(thread: Thread, { begin, ...range }: Pick<WalkRequest, "fro
     readers,
     begin(resumed) {
       const sink = begin(resumed);
-      return (event, place, sources) => sink(sanitize(event), place, sources);
+      let known = 1;
+      return (event, place, sources) => {
+        for (; known < sources.length; known++) honourPatternOf(sources[known], thread);
+        sink(sanitize(event), place, sources);
+      };
     },
   });
 }

@@ -13,9 +13,14 @@ export function handoffLine(source: Omit<Link, "relation">): string {
   return `<${TAG}>${JSON.stringify(source)}</${TAG}>`;
 }
 
-/** Only the user starts a handoff, by typing the skill's name. */
-export function asksForHandoff(event: Event): boolean {
-  return event.kind === "user" && HANDOFF_SKILL.test(event.text);
+/** The turn in which it is asked for, and two in which the user says which session they mean. */
+const TURNS_TO_HAND_OFF = 3;
+
+/** Only the user starts a handoff, by typing the skill's name. Returns for how many turns one may still come. */
+export function handoffTurnsAfter(event: Event, before: number): number {
+  if (event.kind !== "user") return before;
+  if (HANDOFF_SKILL.test(event.text)) return TURNS_TO_HAND_OFF;
+  return event.via === "prompt" ? Math.max(before - 1, 0) : before;
 }
 
 export function handoffLink(event: Event): Link | undefined {

@@ -13,18 +13,17 @@ import {
   type Reader,
   type Signal,
 } from "./event.ts";
-import { asksForHandoff, handoffLink } from "./handoff.ts";
+import { handoffLink, handoffTurnsAfter } from "./handoff.ts";
+import { Held } from "./held.ts";
 import { decode, readLines } from "./lines.ts";
 import { isLive, type Jump, type Progress, type Source } from "./progress.ts";
 
-/** Events wait for this many bytes of transcript, so that a nearby rewind drops them without a second read. */
-const REWIND_WINDOW_BYTES = 2 * 1024 * 1024;
 const MAX_SOURCES = 200;
 
 /** `time` is the record's own timestamp, or empty. */
 export type Sink = (event: Event, place: Place & { offset: number; time: string }, sources: readonly Source[]) => void;
 
-export const Snapshot = v.object({ reader: v.unknown(), handoffAsked: v.boolean() });
+export const SourceState = v.object({ reader: v.unknown(), handoffTurns: v.number() });
 
 export interface Walk {
   readers: Record<HostName, OpenReader>;
@@ -33,10 +32,10 @@ export interface Walk {
   /** Rewinds that an earlier pass found, by path. */
   knownJumps: Map<string, Jump[]>;
   /** A rewind reached back past events that the sink already has. */
-  spoiled: boolean;
+  mustReread: boolean;
 }
 
-interface Held {
+interface Pending {
   event: Event | Extract<Signal, { kind: "link" }>;
   line: number;
   offset: number;
@@ -95,31 +94,21 @@ export function readSource(
   const { progress } = walk;
   const source = progress.sources[index] as Source;
   const known = walk.knownJumps.get(source.path) ?? [];
-  const before = v.is(Snapshot, snapshot) ? snapshot : undefined;
-  let handoffAsked = before?.handoffAsked ?? false;
-  let held: Held[] = [];
+  const before = v.is(SourceState, snapshot) ? snapshot : undefined;
+  let handoffTurns = before?.handoffTurns ?? 0;
   let time = "";
-  let releasedLine = source.lines + (source.open ? 1 : 0);
 
-  const release = (beforeOffset: number): void => {
-    const kept = held.findIndex(({ offset }) => offset >= beforeOffset);
-    for (const { event, line, offset, time } of held.splice(0, kept < 0 ? held.length : kept)) {
-      releasedLine = line;
-      if (walk.spoiled) continue;
-      if (event.kind === "link") {
-        follow(walk, event.link, source);
-        continue;
-      }
-      if (source.relation === "handoff" && LEFT_AT_SOURCE.has(event.kind)) continue;
-      walk.sink(event, { file: index, line, offset, time }, progress.sources);
-      handoffAsked ||= asksForHandoff(event);
-      const link = handoffAsked ? handoffLink(event) : undefined;
-      if (link) {
-        handoffAsked = false;
-        follow(walk, link, source);
-      }
-    }
-  };
+  const held = new Held<Pending>(source.lines + (source.open ? 1 : 0), ({ event, line, offset, time }) => {
+    if (walk.mustReread) return;
+    if (event.kind === "link") return follow(walk, event.link, source);
+    if (source.relation === "handoff" && LEFT_AT_SOURCE.has(event.kind)) return;
+    walk.sink(event, { file: index, line, offset, time }, progress.sources);
+    handoffTurns = handoffTurnsAfter(event, handoffTurns);
+    const link = handoffTurns > 0 ? handoffLink(event) : undefined;
+    if (!link) return;
+    handoffTurns = 0;
+    follow(walk, link, source);
+  });
 
   const reader = walk.readers[source.host](source.path, before?.reader, (event) => {
     const line = source.lines + 1;
@@ -128,10 +117,8 @@ export function readSource(
       if (source.bytes >= sentBytes && isLive(line, known)) held.push({ event, line, offset: source.bytes, time });
       return;
     }
-    if (line > (known.at(-1)?.at ?? 0)) {
-      walk.spoiled ||= event.toLine < releasedLine || !isLive(event.toLine, source.jumps);
-      held = held.filter((entry) => entry.line <= event.toLine);
-    }
+    const isNew = line > (known.at(-1)?.at ?? 0);
+    if (isNew && !(held.rewindTo(event.toLine) && isLive(event.toLine, source.jumps))) walk.mustReread = true;
     source.jumps.push({ at: line, to: event.toLine });
   });
 
@@ -154,9 +141,9 @@ export function readSource(
     source.bytes = end;
     source.open = !closed;
     if (closed) source.lines++;
-    if (end - (held[0]?.offset ?? end) > 2 * REWIND_WINDOW_BYTES) release(end - REWIND_WINDOW_BYTES);
+    held.releaseOld(end);
   }
-  release(Number.POSITIVE_INFINITY);
+  held.releaseBefore(Number.POSITIVE_INFINITY);
   walk.knownJumps.set(source.path, source.jumps);
-  return { reader: reader.snapshot(), handoffAsked };
+  return { reader: reader.snapshot(), handoffTurns };
 }

@@ -4,7 +4,7 @@ import { openTranscript } from "./compressed.ts";
 import type { HostName, OpenReader } from "./event.ts";
 import { fingerprint } from "./fingerprint.ts";
 import type { Jump, Progress } from "./progress.ts";
-import { readSource, type Sink, Snapshot, type Walk } from "./source.ts";
+import { readSource, type Sink, SourceState, type Walk } from "./source.ts";
 
 const MAX_READINGS = 3;
 /** A rewrite moves all that follows its first change, so a few blocks show it. */
@@ -24,7 +24,7 @@ export interface WalkRequest {
 
 function canResume({ host, path, readers }: WalkRequest, snapshot: unknown): boolean {
   try {
-    readers[host](path, v.parse(Snapshot, snapshot).reader, () => {});
+    readers[host](path, v.parse(SourceState, snapshot).reader, () => {});
     return true;
   } catch {
     return false;
@@ -57,9 +57,9 @@ function walkFile(request: WalkRequest, file: OpenFile): Progress {
       skippedLately: 0,
       missing: [],
     };
-    const walk: Walk = { readers, sink: request.begin(from !== undefined), progress, knownJumps, spoiled: false };
+    const walk: Walk = { readers, sink: request.begin(from !== undefined), progress, knownJumps, mustReread: false };
     const snapshot = readSource(walk, 0, file, end, progress.reader);
-    if (!walk.spoiled)
+    if (!walk.mustReread)
       return { ...progress, reader: snapshot, fingerprint: fingerprint(file, progress.sources[0].bytes) };
   }
 }

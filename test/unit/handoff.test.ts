@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openSandbox, scriptedBackend } from "../support/notes.mjs";
 import { BUNDLE } from "../support/sandbox.mjs";
@@ -77,6 +79,21 @@ describe.each([
     const { text } = await sandbox.compact(target);
     expect(text).toContain(`(pinned) "${RULE}"`);
     expect(text).not.toContain(PIN);
+    const backend = scriptedBackend(sandbox);
+    for (const _ of [1, 2]) await sandbox.compact(target);
+    expect(backend.inputs()).toHaveLength(1);
+  });
+
+  test.each([
+    [1, true],
+    [3, false],
+  ])("%i prompts after the user asked for one, a handoff links: %s", async (prompts, links) => {
+    const sandbox = openSandbox();
+    sandbox.transcript(from).turn(`pin: ${PIN}`);
+    const target = sandbox.transcript(to).turn(INVOCATION[to], "Which session?");
+    for (let prompt = 0; prompt < prompts; prompt++) target.turn(`Prompt ${prompt}.`);
+    await runIn(sandbox, target);
+    expect((await sandbox.compact(target)).text.includes(PIN)).toBe(links);
   });
 
   test("a handoff that the user did not ask for links nothing", async () => {
@@ -86,6 +103,22 @@ describe.each([
     expect(await runIn(sandbox, target)).toContain(PIN);
     expect((await sandbox.compact(target)).text).not.toContain(PIN);
   });
+});
+
+test("what the source's host redacts stays redacted on the other host", async () => {
+  const sandbox = openSandbox();
+  const backend = scriptedBackend(sandbox);
+  sandbox.transcript("claude").turn("pin: bill it to ACME-7731");
+  writeFileSync(
+    join(sandbox.env.HOME, ".claude/settings.json"),
+    JSON.stringify({ env: { COMPACT_PLUS_REDACT: "ACME-\\d+" } }),
+  );
+  const target = sandbox.transcript("codex").user(INVOCATION.codex);
+  await runIn(sandbox, target);
+  const { text } = await sandbox.compact(target);
+  expect(text).toContain("bill it to [redacted]");
+  expect(backend.inputs().join()).toContain("bill it to [redacted]");
+  expect(backend.inputs().join()).not.toContain("ACME");
 });
 
 test("the calling thread is never loaded", async () => {

@@ -12,6 +12,7 @@ const BANNER = `#!/usr/bin/env node
 /**
  * V8 scans all of a file before it runs any, and for the whole program that alone is more than a routine hook may cost.
  * A comment is what it passes over fastest, three times as fast as a string. Node's own modules are loaded late, too.
+ * On a Node that cannot do that, a hook still exits 0, and the one that would have briefed the agent tells the user why not.
  */
 const LOADER = `const source = String(chunks);
 const loaded = new Map();
@@ -24,7 +25,13 @@ function load(name) {
   }
   return loaded.get(name);
 }
-load("./main.js");
+if (process.getBuiltinModule) load("./main.js");
+else {
+  const message = "compact-plus needs Node 20.19, or 22.3 or later, and got " + process.version;
+  console.error(message);
+  if (process.argv[3] === "state") console.log(JSON.stringify({ systemMessage: message }));
+  if (!process.env.CLAUDE_PLUGIN_ROOT) process.exitCode = 1;
+}
 `;
 
 export interface Bundle {

@@ -98,4 +98,10 @@ function load(name) {
   }
   return loaded.get(name);
 }
-load("./main.js");
+if (process.getBuiltinModule) load("./main.js");
+else {
+  const message = "compact-plus needs Node 20.19, or 22.3 or later, and got " + process.version;
+  console.error(message);
+  if (process.argv[3] === "state") console.log(JSON.stringify({ systemMessage: message }));
+  if (!process.env.CLAUDE_PLUGIN_ROOT) process.exitCode = 1;
+}

@@ -37,3 +37,11 @@ test("every version number agrees", async () => {
   expect(/^## (\S+)/m.exec(read("CHANGELOG.md"))?.[1]).toBe(version);
   expect((await sandbox.run(["--version"])).stdout).toContain(`compact-plus/${version} `);
 });
+
+test("on a Node that is too old a hook exits 0 and says so, and a command fails", async () => {
+  const sandbox = new Sandbox({ NODE_OPTIONS: "--import=data:text/javascript,process.getBuiltinModule=undefined" });
+  onTestFinished(() => sandbox.close());
+  const hook = await sandbox.hook("sessionstart state", sandbox.transcript("claude").turn("Hello."));
+  expect(hook).toMatchObject({ status: 0, notice: expect.stringContaining("needs Node") });
+  expect(await sandbox.run(["list"])).toMatchObject({ status: 1, stderr: expect.stringContaining("needs Node") });
+});

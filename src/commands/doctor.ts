@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Finding } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/hosts.ts";
 import { askForNotes } from "../notes/ask.ts";
-import { backendInput, systemPrompt } from "../notes/prompt.ts";
+import { backendInput } from "../notes/prompt.ts";
 import { readVersions } from "../store/backup-index.ts";
 import { statePath } from "../store/documents.ts";
 import { type Home, openHome, type Thread } from "../store/home.ts";
@@ -11,7 +11,7 @@ import { readNotesProblem } from "../store/status.ts";
 import { clean } from "../text/clean.ts";
 import { messageOf } from "../text/errors.ts";
 import { count } from "../text/shorten.ts";
-import { configuredBackends } from "../thread/backends.ts";
+import { callSettings, configuredBackends } from "../thread/backends.ts";
 import { checkBackend, checkLog, checkNode, checkSettings, checkStore, describeAttempt } from "./checks.ts";
 import { chooseThread } from "./choose.ts";
 import { ago, print, printJson, styled } from "./output.ts";
@@ -26,22 +26,14 @@ interface Group {
 
 /** One small real call, with none of the user's conversation in it. */
 async function tryBackend(home: Home): Promise<Finding[]> {
-  const { settings } = home;
   const digest = "[L1] user: This is a test of the connection.\n";
-  // Only for this call: one host's keys and settings must not reach the other's backend.
-  const outer = process.env;
-  process.env = home.env;
   const { attempts, items } = await askForNotes(configuredBackends(home), {
     input: backendInput({ notes: undefined, facts: "None.", digest, focus: "" }),
-    systemPrompt: systemPrompt(settings("MAX_OUTPUT_TOKENS"), false),
+    ...callSettings(home),
     sessionId: "doctor",
     transcriptPath: "",
-    maxOutputTokens: settings("MAX_OUTPUT_TOKENS"),
-    timeoutSeconds: settings("BACKEND_TIMEOUT"),
     cwd: process.cwd(),
     thread: undefined,
-  }).finally(() => {
-    process.env = outer;
   });
   return attempts.length > 0
     ? attempts.map((attempt) => describeAttempt(attempt, items !== undefined))

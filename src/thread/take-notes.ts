@@ -4,12 +4,11 @@ import { askForNotes } from "../notes/ask.ts";
 import type { Attempt } from "../notes/attempt.ts";
 import { mergeReply } from "../notes/merge.ts";
 import { coverage, noNotes } from "../notes/notes.ts";
-import { systemPrompt } from "../notes/prompt.ts";
 import { writeAtomic } from "../store/files.ts";
 import type { Thread } from "../store/home.ts";
 import { writeNotes } from "../store/notes.ts";
 import { writeAttempts, writeNotesProblem } from "../store/status.ts";
-import { backendsOf } from "./backends.ts";
+import { backendsOf, callSettings } from "./backends.ts";
 import type { NotesRequest } from "./digest.ts";
 import type { Job } from "./job.ts";
 import type { Reading } from "./read.ts";
@@ -22,16 +21,13 @@ export async function takeNotes(
   briefing: BriefingInput,
   request: NotesRequest,
 ): Promise<Attempt[]> {
-  const { settings } = thread;
   const { session } = reading.ledger;
   const covered = coverage(reading.ledger, reading.progress);
   const { attempts, items, rejected } = await askForNotes(backendsOf(thread), {
     input: request.input,
-    systemPrompt: systemPrompt(settings("MAX_OUTPUT_TOKENS"), settings("TWO_PASS")),
+    ...callSettings(thread),
     sessionId: thread.id,
     transcriptPath: thread.transcript,
-    maxOutputTokens: settings("MAX_OUTPUT_TOKENS"),
-    timeoutSeconds: settings("BACKEND_TIMEOUT"),
     cwd: thread.cwd ?? session.cwd,
     thread: {
       host: thread.host.name,

@@ -25,7 +25,10 @@ const ENTRY = `
   import { runBackend } from "../../src/notes/backend/run.ts";
   import { supervise } from "../../src/notes/backend/supervisor.ts";
   if (process.argv[2] === "supervise") supervise();
-  else console.log(JSON.stringify(await runBackend(...(await json(process.stdin)))));
+  else {
+    const [spec, call] = await json(process.stdin);
+    console.log(JSON.stringify(await runBackend(spec, { ...call, env: process.env })));
+  }
 `;
 const KEY = "sk-ant-dummy-key-for-the-local-mock";
 /** Records the ids of the shell, its child and its supervisor, then hangs. */

@@ -227,3 +227,14 @@ test("a subagent gets notes only with SUBAGENT_NOTES, and its task is not the us
   expect(stored).toContain(FIRST);
   expect(stored).not.toContain("The user said");
 });
+
+test("by hand, a backend gets the variables of the host's own settings", async () => {
+  const sandbox = openSandbox();
+  const session = sandbox.transcript("codex").turn("Add a rate limiter.");
+  const { folder, command } = scriptedBackend(sandbox);
+  sandbox.env.FAKE = undefined;
+  writeFileSync(join(sandbox.root, ".codex/.env"), `FAKE='${folder}'\n`);
+  const input = JSON.stringify({ transcript_path: session.path });
+  const env = { COMPACT_PLUS_PRIMARY_BACKEND: `test -n "$FAKE" || exit 1; ${command}` };
+  expect((await sandbox.run(["precompact"], { input, env })).stderr).toContain("wrote them");
+});

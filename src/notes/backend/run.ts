@@ -30,6 +30,8 @@ export interface BackendCall {
   maxOutputTokens: number;
   /** For the whole call, retries included. 0 for none. */
   timeoutSeconds: number;
+  /** With the host's configured variables, even where the host did not start us. */
+  env: NodeJS.ProcessEnv;
   /** Where a custom command runs. It may no longer exist. */
   cwd: string | undefined;
   /** Undefined only for a probe whose input comes from no conversation. */
@@ -40,7 +42,6 @@ export type BackendResult = { ok: true; reply: string } | { ok: false; reason: s
 
 /** A call under way. */
 interface Run extends BackendCall {
-  env: NodeJS.ProcessEnv;
   scratch: string;
   startedAt: number;
 }
@@ -51,7 +52,7 @@ export async function runBackend(spec: string, call: BackendCall): Promise<Backe
     const run: Run = {
       ...call,
       input: asPrompt(call.input),
-      env: { ...process.env, COMPACT_PLUS_NESTED: "1" },
+      env: { ...call.env, COMPACT_PLUS_NESTED: "1" },
       scratch: resolve(tmpdir(), `compact-plus-${randomUUID()}`),
       startedAt: performance.now(),
     };

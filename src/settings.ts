@@ -99,3 +99,10 @@ export function settingsFrom(env: NodeJS.ProcessEnv, onBadValue: (variable: stri
     return parsed.get(name) as (typeof DEFINITIONS)[typeof name]["fallback"];
   };
 }
+
+export function badVariables(env: NodeJS.ProcessEnv): string[] {
+  const bad: string[] = [];
+  const settings = settingsFrom(env, (variable) => bad.push(variable));
+  for (const name of SETTING_NAMES) settings(name);
+  return bad;
+}

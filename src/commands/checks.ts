@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Finding } from "../hosts/host.ts";
 import type { Attempt } from "../notes/attempt.ts";
-import { SETTING_NAMES, settingsFrom } from "../settings.ts";
+import { badVariables } from "../settings.ts";
 import type { Home } from "../store/home.ts";
 import { logPath, readLog } from "../store/log.ts";
 import { storedThreads } from "../store/retention.ts";
@@ -22,7 +22,7 @@ export function checkNode(): Finding {
   const text = `compact-plus ${VERSION} on Node ${process.versions.node}.`;
   return major > 20 || (major === 20 && minor >= 19)
     ? { level: "ok", text }
-    : { level: "problem", text, fix: "Put Node 20.19 or later on the host's PATH." };
+    : { level: "problem", text, fix: "Put Node 20.19, or 22.3 or later, on the host's PATH." };
 }
 
 const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
@@ -43,13 +43,6 @@ export function checkStore(home: Home): Finding {
   }
 }
 
-function badVariables(env: NodeJS.ProcessEnv): string[] {
-  const bad: string[] = [];
-  const settings = settingsFrom(env, (variable) => bad.push(variable));
-  for (const name of SETTING_NAMES) settings(name);
-  return bad;
-}
-
 function describeSeen(seen: Seen | undefined): Finding {
   if (!seen) return { level: "ok", text: "No compaction has been seen yet." };
   const given = Object.entries(seen.settings).map(([name, value]) => `${name}=${value || '""'}`);
@@ -62,7 +55,8 @@ function describeSeen(seen: Seen | undefined): Finding {
 export function checkSettings(home: Home): Finding[] {
   const seen = readSeen(home);
   // A value that is set now counts over the one that the hooks saw, since it may be the correction.
-  const bad = badVariables({ ...seen?.settings, ...home.env }).map(
+  const uncorrected = seen?.bad.filter((variable) => home.env[variable] === undefined) ?? [];
+  const bad = [...uncorrected, ...badVariables(home.env)].map(
     (variable): Finding => ({
       level: "problem",
       text: `${variable} has a bad value, so its default is used.`,

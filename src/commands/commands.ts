@@ -11,7 +11,8 @@ const DEFAULT_HITS = 5;
 
 /** An option as it was typed. cac would turn an id such as 01234567 or 1e234567 into a number. */
 function typed(option: string): string | undefined {
-  const words = process.argv;
+  const end = process.argv.indexOf("--");
+  const words = process.argv.slice(0, end < 0 ? undefined : end);
   const joined = words.findLast((word) => word.startsWith(`--${option}=`));
   return joined?.slice(option.length + 3) ?? words.findLast((_, index) => words[index - 1] === `--${option}`);
 }

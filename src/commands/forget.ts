@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import { createInterface } from "node:readline/promises";
+import { backupFolder, statePath } from "../store/documents.ts";
 import { withLock } from "../store/jobs.ts";
 import { removeFromLog } from "../store/log.ts";
 import { removeCopies, removeThread, storedThreads } from "../store/retention.ts";
@@ -27,6 +29,11 @@ export async function forget(name: string | undefined, { json }: { json?: boolea
     removed.push(...(await withLock(stored.folder, WORKER_WAIT_SECONDS, async () => removeThread(stored))));
   removed.push(...removeCopies({ host: thread.host.name, transcript: thread.transcript }));
   for (const id of new Set([thread.id, ...held.map((stored) => stored.id)])) removeFromLog(thread.root, id);
+
+  // Only its `thread.json` shows that a folder is ours to empty.
+  if (existsSync(statePath(thread.folder)) || existsSync(backupFolder(thread.folder)))
+    if (!held.some(({ folder }) => folder === thread.folder))
+      throw new Error(`${thread.folder} was left, since its thread.json cannot be read; delete the folder yourself`);
 
   if (json) printJson({ id: thread.id, removed });
   else if (removed.length === 0) print(`Nothing was held on session ${thread.id}.`);

@@ -60,7 +60,11 @@ export async function runHook(name: HookName, argument: string | undefined, forc
     (thread ?? home ?? openHome(callingHost(), byHand)).log(reason);
     if (byHand) void import("../text/clean.ts").then(({ clean }) => report(`compact-plus: ${clean(reason)}`));
   };
-  process.on("uncaughtException", () => process.exit(0));
+  process.on("uncaughtException", (error) => {
+    giveUp(error);
+    // By then the log has been written.
+    setImmediate(() => process.exit(0));
+  });
   try {
     const payload = readPayload();
     if (!payload.transcript_path) throw new Error("the payload names no transcript");

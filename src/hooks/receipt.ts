@@ -49,7 +49,7 @@ export function receipt(call: HookCall): HookOutput | undefined {
 
   const refused = refusedNotes(call.thread, items);
   const kept = items.filter(({ text }) => !refused.includes(text));
-  const inStore = call.byHand || refreshDocuments(call.thread);
+  const inStore = !call.byHand && refreshDocuments(call.thread);
   const sentences = [
     `saved ${count(kept.length, "note")} ${inStore ? `to ${statePath(call.thread.folder)}` : "in the transcript"}`,
     refused.length > 0 && `Dropped ${count(refused.length, "note")} that credited you with words that you did not type`,

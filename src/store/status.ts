@@ -31,7 +31,13 @@ export const readNotesProblem = (thread: Thread): string =>
 export const writeNotesProblem = (thread: Thread, problem: string): void =>
   writeStored(join(thread.folder, "problem.json"), problem);
 
-const Seen = v.object({ at: v.number(), version: v.string(), settings: v.record(v.string(), v.string()) });
+const Seen = v.object({
+  at: v.number(),
+  version: v.string(),
+  settings: v.record(v.string(), v.string()),
+  /** The variables whose values could not be used. */
+  bad: v.optional(v.array(v.string()), []),
+});
 export type Seen = v.InferOutput<typeof Seen>;
 
 export const readSeen = (home: Home): Seen | undefined => readStored(home, join(home.root, "seen.json"), Seen);

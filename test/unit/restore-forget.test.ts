@@ -111,3 +111,13 @@ test.runIf(process.platform === "linux")(
     expect(["\n", "y\n"].map(survives)).toEqual([true, false]);
   },
 );
+
+test("forget does not claim that nothing is held when it cannot tell whose the folder is", async () => {
+  const sandbox = openSandbox();
+  const session = sandbox.transcript("claude").turn("Add a limiter.");
+  await backUp(sandbox, session);
+  writeFileSync(join(sandbox.folder(session), "thread.json"), "");
+  const { status, stderr } = await sandbox.run(["forget", session.id]);
+  expect(status).toBe(1);
+  expect(stderr).toContain(sandbox.folder(session));
+});

@@ -1,36 +1,50 @@
 import { framed, type Part } from "../ledger/delivery.ts";
+import type { Section } from "../notes/sections.ts";
 import { inline } from "../text/quote.ts";
 import { rankConclusions, subjectOf } from "./conclusions.ts";
 import { factLists } from "./facts.ts";
 import type { BriefingInput } from "./input.ts";
 import { gather } from "./material.ts";
-import { Page } from "./page.ts";
+import { type Item, Page } from "./page.ts";
 import { isOpenTask, planLines } from "./plan.ts";
 import { chooseRecord } from "./record.ts";
 import { renderState } from "./state.ts";
-import { essentials, inTiers, USER_WORDS } from "./user-words.ts";
+import type { BesideRecord } from "./state-choice.ts";
+import { ASSIGNMENT, essentials, inTiers, UNANSWERED } from "./user-words.ts";
 
 export type Briefing = Record<Part, string>;
 
 /** The state file has room for all that the ledger and the notes can hold. */
 const STATE_FILE_CHARS = 4_000_000;
+/** Even there, a long request is cut as if for a record of this size. */
+const STATE_FILE_QUOTE_ROOM = 20_000;
 const DIGEST_FACT_CHARS = 5000;
 
 /** Both parts, each within half of `budget`. */
 export function renderBriefing(input: BriefingInput, budget: number, material = gather(input)): Briefing {
   const limit = Math.floor(budget / 2);
   const record = chooseRecord(input, material, limit);
-  const state = renderState(input, material, record, limit - framed("state", "").length);
+  const state = renderState(input, material, { ...record, others: [] }, limit - framed("state", "").length);
   return { record: record.text, state: framed("state", state) };
 }
 
 /** The state with nothing left out for the record's sake. */
 export function renderStateFile(input: BriefingInput, material = gather(input)): string {
-  const first = essentials(input.ledger, 20_000);
-  const { standing, embedded, passing } = inTiers(material.words, first);
-  const wordsLeft = [...standing, ...embedded];
-  const pinsLeft = first.filter(({ section }) => section === USER_WORDS);
-  const record = { has: (): boolean => false, pinsLeft, wordsLeft, requests: passing };
+  const { assignments, request, question, pins } = essentials(input.ledger, STATE_FILE_QUOTE_ROOM);
+  const { standing, embedded, passing } = inTiers(material.words, request);
+  const under = (section: Section, label: string, items: Item[]): BesideRecord["others"] =>
+    items.map((item) => ({ item, section, label: `${label}: ` }));
+  const record: BesideRecord = {
+    has: () => false,
+    pinsLeft: pins,
+    wordsLeft: [...standing, ...embedded],
+    others: [
+      ...under("Active Plan", ASSIGNMENT, assignments),
+      ...under("Current Phase", "User", request),
+      ...under("Current Phase", UNANSWERED, question),
+      ...under("Session Decisions", "User", passing),
+    ],
+  };
   return `${renderState(input, material, record, STATE_FILE_CHARS)}\n`;
 }
 

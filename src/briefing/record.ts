@@ -28,8 +28,6 @@ export interface ChosenRecord {
   /** The user's words that deserved a place and found none, pins first. */
   pinsLeft: Item[];
   wordsLeft: Item[];
-  /** Requests that were dealt with. Only the state file has room for them. */
-  requests?: Item[];
 }
 
 /** A path is of no use cut, and may be of any length. It is left out where it would take a quarter of the part. */
@@ -71,7 +69,7 @@ export function chooseRecord(input: BriefingInput, { conclusions, words }: Mater
   const headings = SECTIONS.filter((_, index) => possible[index]).map(heading);
   const page = new Page(limit - framed("record", top + headings.join("") + omission(9999)).length, input.sources);
 
-  const first = essentials(input.ledger, page.room);
+  const first = Object.values(essentials(input.ledger, page.room)).flat();
   page.fill(first);
   const { standing, embedded, passing, spare } = inTiers(
     words.filter(({ routine }) => !routine),

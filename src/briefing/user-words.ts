@@ -52,33 +52,38 @@ function labelOf({ via, about, length }: Pick<Word, "via" | "about" | "length">,
   return notes.length > 0 ? `(${notes.join("; ")}) ` : "";
 }
 
-/** What is shown whatever else has to go, most important first. `room` is the record's size. */
-export function essentials({ pins, request, question, assignments }: Ledger, room: number): Item[] {
+/** What is shown whatever else has to go, most important first. */
+export type Essentials = Record<"assignments" | "request" | "question" | "pins", Item[]>;
+
+/** `room` is the record's size. */
+export function essentials({ pins, request, question, assignments }: Ledger, room: number): Essentials {
   const fitted = (text: string, share: number, length?: number): string =>
     inert(oneLine(shortenMiddle(text, Math.max(room * share, 120), length)));
-  const items: Item[] = assignments.toReversed().map(({ at, text }, index) => ({
-    section: ASSIGNMENT,
-    at,
-    text:
-      (index === 0 && assignments.length > 1 ? "(latest) " : "") +
-      fitted(text, index === 0 || index === assignments.length - 1 ? 0.35 : 0.1),
-  }));
-  // The first assignment is the task itself.
-  items.unshift(...items.splice(-1));
-  if (request) {
+  const tasks = assignments.toReversed().map(
+    ({ at, text }, index): Item => ({
+      section: ASSIGNMENT,
+      at,
+      text:
+        (index === 0 && assignments.length > 1 ? "(latest) " : "") +
+        fitted(text, index === 0 || index === assignments.length - 1 ? 0.35 : 0.1),
+    }),
+  );
+  const requestItem = ({ at, text, about, status, length }: NonNullable<Ledger["request"]>): Item => {
     // Its other passages still compete with the user's other words.
-    const share = REQUEST_STATUS[request.status] === "answered" ? 0.08 : 0.15;
-    const label = labelOf({ via: "prompt", about: request.about, length: 0 }, REQUEST_STATUS[request.status]);
-    items.push({
-      section: USER_WORDS,
-      at: request.at,
-      text: `${label}"${fitted(request.text, share, request.length)}"`,
-    });
-  }
-  if (question)
-    items.push({ section: UNANSWERED, at: question.at, text: inline(question.text, Math.max(room / 10, 100)) });
-  // Pins that do not fit go to the state, which the others cannot.
-  return [...items, ...pins.map(({ at, text }) => ({ section: USER_WORDS, at, text: `(pinned) "${inert(text)}"` }))];
+    const share = REQUEST_STATUS[status] === "answered" ? 0.08 : 0.15;
+    const label = labelOf({ via: "prompt", about, length: 0 }, REQUEST_STATUS[status]);
+    return { section: USER_WORDS, at, text: `${label}"${fitted(text, share, length)}"` };
+  };
+  return {
+    // The first assignment is the task itself.
+    assignments: [...tasks.slice(-1), ...tasks.slice(0, -1)],
+    request: request ? [requestItem(request)] : [],
+    question: question
+      ? [{ section: UNANSWERED, at: question.at, text: inline(question.text, Math.max(room / 10, 100)) }]
+      : [],
+    // Pins that do not fit go to the state, which the others cannot.
+    pins: pins.map(({ at, text }) => ({ section: USER_WORDS, at, text: `(pinned) "${inert(text)}"` })),
+  };
 }
 
 interface Scored {

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { renderBriefing } from "../briefing/briefing.ts";
 import { HOSTS } from "../hosts/hosts.ts";
 import { handoffLine } from "../transcript/handoff.ts";
+import { transcriptName } from "../transcript/names.ts";
 import { byPrefix, namedSession, threadOf } from "./choose.ts";
 import { inspect } from "./inspect.ts";
 import { ago, print } from "./output.ts";
@@ -24,7 +25,7 @@ function candidates(hosts: readonly HostView[], words: readonly string[]): Row[]
 
 /** Whether a word names a session outright, in whatever project. */
 function isName(hosts: readonly HostView[], word: string): boolean {
-  if (/\.jsonl(?:\.zst)?$/.test(word) && (/[\\/]/.test(word) || existsSync(word))) return true;
+  if (transcriptName(word).endsWith(".jsonl") && (/[\\/]/.test(word) || existsSync(word))) return true;
   return LOOKS_LIKE_ID.test(word) && byPrefix(hosts, word).length > 0;
 }
 

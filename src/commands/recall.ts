@@ -3,9 +3,10 @@ import { walk } from "../thread/walk.ts";
 import { lineMark } from "../transcript/marks.ts";
 import type { Source } from "../transcript/progress.ts";
 import { chooseThread, requireTranscript } from "./choose.ts";
+import { recordAt } from "./line.ts";
 import { print, printJson, remark, styled } from "./output.ts";
-import { recordAt } from "./record.ts";
-import { type Hit, openSearch } from "./search.ts";
+import { openSearch } from "./search.ts";
+import type { Hit } from "./search-ranking.ts";
 
 export interface RecallOptions {
   session?: string | undefined;

@@ -1,11 +1,12 @@
-import { createReadStream, createWriteStream, lstatSync, renameSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { createReadStream, createWriteStream, lstatSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { crc32 } from "node:zlib";
 import { readVersions, type Snapshot, type Version } from "../store/backup-index.ts";
 import { restoredBytes } from "../store/backups.ts";
-import { draftOf, FILE_MODE, makeFolder, removeFile } from "../store/files.ts";
+import { FILE_MODE, makeFolder, replaceFileLater } from "../store/files.ts";
 import type { Thread } from "../store/home.ts";
+import { transcriptName } from "../transcript/names.ts";
 import { chooseThread } from "./choose.ts";
 import { print, printJson, remark, size, table } from "./output.ts";
 
@@ -37,14 +38,10 @@ function listVersions(thread: Thread, versions: readonly Version[], json: boolea
 }
 
 /** A damaged backup must not take the place of a good file, so it is checked under another name first. */
-async function writeOut(thread: Thread, snapshot: Snapshot, path: string): Promise<void> {
-  const draft = draftOf(path);
-  try {
-    await pipeline(restoredBytes(thread, snapshot), createWriteStream(draft, { flags: "wx", mode: FILE_MODE }));
-    renameSync(draft, path);
-  } finally {
-    removeFile(draft);
-  }
+function writeOut(thread: Thread, snapshot: Snapshot, path: string): Promise<void> {
+  return replaceFileLater(path, (draft) =>
+    pipeline(restoredBytes(thread, snapshot), createWriteStream(draft, { flags: "wx", mode: FILE_MODE })),
+  );
 }
 
 /** An ancestor that is still in place may have grown since. Its backup must not cut it back. */
@@ -76,7 +73,7 @@ export async function restore(name: string | undefined, { backup, out, force, js
   // The transcripts that it builds on go beside it, under the names by which it refers to them.
   const targets: { snapshot: Snapshot; path: string }[] = [];
   for (const [index, snapshot] of version.files.entries()) {
-    const named = join(isFolder ? given : dirname(given), basename(snapshot.source, ".zst"));
+    const named = join(isFolder ? given : dirname(given), transcriptName(snapshot.source));
     const path = index === 0 && !isFolder ? given : named;
     if (index > 0 && (await beginsWith(path, snapshot))) continue;
     requireRoom(path, force);

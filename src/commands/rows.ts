@@ -6,6 +6,7 @@ import { clean } from "../text/clean.ts";
 import { oneLine, shorten } from "../text/shorten.ts";
 import { usePattern } from "../text/user-pattern.ts";
 import { withFile } from "../transcript/bytes.ts";
+import { isCompressed } from "../transcript/names.ts";
 import { OWN_SKILL } from "../transcript/own.ts";
 import { findInOpening } from "./opening.ts";
 import { age, size, table } from "./output.ts";
@@ -69,7 +70,7 @@ export function rowsOf(sessions: readonly { session: Session; origin: Origin | u
   return sessions.map(({ session, origin }) => {
     const { home, catalog, id, transcript, bytes } = session;
     const folder = join(home.root, id);
-    const countable = origin && !transcript.endsWith(".zst") && counted + bytes <= COUNTED_BYTES;
+    const countable = origin && !isCompressed(transcript) && counted + bytes <= COUNTED_BYTES;
     if (countable) counted += bytes;
     return {
       id,

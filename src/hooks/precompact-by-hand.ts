@@ -9,8 +9,7 @@ import { report } from "./report.ts";
 
 function notesLines({ attempts }: WorkReport, backends: readonly string[]): string[] {
   if (backends.length === 0) return ["no backend is set, so no model was called"];
-  if (attempts.length === 0)
-    return ["nothing is new since the last notes, so no model was called (--force calls it anyway)"];
+  if (!attempts) return ["nothing is new since the last notes, so no model was called (--force calls it anyway)"];
   return attempts.map(({ backend, ms, inputBytes, failure }) => {
     const result = failure ? `failed: ${failure.reason}. ${failure.fix}` : "wrote them";
     return `${backend} was sent ${inputBytes} bytes and after ${(ms / 1000).toFixed(1)} s ${result}`;

@@ -1,8 +1,8 @@
-import { basename } from "node:path";
 import * as v from "valibot";
 import { At, type Ledger } from "../ledger/ledger.ts";
 import type { Place } from "../transcript/event.ts";
 import { fileLabel } from "../transcript/marks.ts";
+import { transcriptName } from "../transcript/names.ts";
 import { isLive, type Progress, type Source } from "../transcript/progress.ts";
 import { SECTIONS } from "./sections.ts";
 
@@ -32,7 +32,7 @@ export function noNotes(): Notes {
 }
 
 /** By name, so that notes follow a transcript that is moved or compressed. */
-export const nameOf = ({ path }: Source): string => basename(path, ".zst");
+export const nameOf = ({ path }: Source): string => transcriptName(path);
 
 export function coverage(ledger: Ledger, { sources, fingerprint }: Progress): Pick<Notes, "covers" | "origin"> {
   return {

@@ -1,8 +1,9 @@
 import { createReadStream, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { constants, crc32, createGunzip } from "node:zlib";
 import * as v from "valibot";
+import { transcriptName } from "../transcript/names.ts";
 import { backupFolder } from "./documents.ts";
 import { namesIn } from "./files.ts";
 import type { Thread } from "./home.ts";
@@ -71,7 +72,7 @@ export async function readVersions(thread: Thread): Promise<Version[]> {
   const archives = namesIn(backupFolder(thread.folder)).filter((name) => ARCHIVE_NAME.test(name));
   archives.sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
   // The thread's own transcripts come last, so that the newest version is not an ancestor.
-  const isOwn = (archive: string): number => Number(archive.includes(basename(thread.transcript, ".zst")));
+  const isOwn = (archive: string): number => Number(archive.includes(transcriptName(thread.transcript)));
   archives.sort((a, b) => isOwn(a) - isOwn(b));
   return Promise.all(archives.map((archive, index) => adopt(thread, archive, index + 1)));
 }

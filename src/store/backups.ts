@@ -1,14 +1,15 @@
-import { createWriteStream, existsSync, renameSync, statSync, truncateSync } from "node:fs";
-import { basename, join } from "node:path";
+import { createWriteStream, existsSync, statSync, truncateSync } from "node:fs";
+import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { crc32, createGzip } from "node:zlib";
 import { messageOf } from "../text/errors.ts";
 import { type OpenFile, withFile } from "../transcript/bytes.ts";
 import { openTranscript, storedPath } from "../transcript/compressed.ts";
 import { fingerprint } from "../transcript/fingerprint.ts";
+import { isCompressed, transcriptName } from "../transcript/names.ts";
 import { ARCHIVE_NAME, readVersions, type Snapshot, unpack, type Version, writeVersions } from "./backup-index.ts";
 import { backupFolder } from "./documents.ts";
-import { draftOf, FILE_MODE, makeFolder, namesIn, removeFile } from "./files.ts";
+import { FILE_MODE, makeFolder, namesIn, removeFile, replaceFileLater } from "./files.ts";
 import type { Thread } from "./home.ts";
 import { sweep } from "./jobs.ts";
 
@@ -81,18 +82,9 @@ async function extendArchive(folder: string, file: OpenFile, earlier: Snapshot):
 async function startArchive(folder: string, file: OpenFile, name: string): Promise<Packed> {
   const serial = Math.max(0, ...namesIn(folder).map((other) => Number(ARCHIVE_NAME.exec(other)?.[1] ?? 0))) + 1;
   const archive = `${serial}-${name.slice(-200)}.gz`;
-  const draft = draftOf(join(folder, archive));
-  try {
-    const crc = await appendMember(draft, file, { bytes: 0, crc: 0 });
-    renameSync(draft, join(folder, archive));
-    return { archive, crc };
-  } finally {
-    removeFile(draft);
-  }
+  const crc = await replaceFileLater(join(folder, archive), (draft) => appendMember(draft, file, { bytes: 0, crc: 0 }));
+  return { archive, crc };
 }
-
-/** A transcript keeps its name when a host moves or compresses it. */
-const nameOf = (source: string): string => basename(source, ".zst");
 
 async function snapshotOf(thread: Thread, source: string, listed: Snapshot | undefined): Promise<Snapshot> {
   const folder = backupFolder(thread.folder);
@@ -100,14 +92,14 @@ async function snapshotOf(thread: Thread, source: string, listed: Snapshot | und
   const stored = storedPath(source);
   const { ino: inode, mtimeMs: changedAt } = statSync(stored);
   // A compressed transcript is not written to, and comparing it would mean unpacking it all.
-  if (stored.endsWith(".zst") && earlier?.inode === inode && earlier.changedAt === changedAt) return earlier;
+  if (isCompressed(stored) && earlier?.inode === inode && earlier.changedAt === changedAt) return earlier;
   const file = openTranscript(source);
   try {
     const taken = { source, bytes: file.size, inode, changedAt, fingerprint: fingerprint(file, file.size) };
     const { archive, crc } =
       earlier && stillBegins(file, earlier)
         ? await extendArchive(folder, file, earlier)
-        : await startArchive(folder, file, nameOf(source));
+        : await startArchive(folder, file, transcriptName(source));
     const packed = statSync(join(folder, archive)).size;
     return { ...taken, archive, crc, packed, seal: sealOf(join(folder, archive), packed) };
   } finally {
@@ -126,7 +118,7 @@ export async function backUp(thread: Thread, ancestors: readonly string[]): Prom
   const versions = await readVersions(thread);
   const known = versions.flatMap(({ files }) => files);
   const listed = (source: string): Snapshot | undefined =>
-    known.findLast((file) => nameOf(file.source) === nameOf(source));
+    known.findLast((file) => transcriptName(file.source) === transcriptName(source));
   const files: Version["files"] = [await snapshotOf(thread, thread.transcript, listed(thread.transcript))];
   for (const ancestor of ancestors) {
     const earlier = listed(ancestor);

@@ -55,6 +55,18 @@ export function replaceFile(path: string, write: (draft: string) => void): void 
   }
 }
 
+/** The same for a `write` that takes its time. */
+export async function replaceFileLater<T>(path: string, write: (draft: string) => Promise<T>): Promise<T> {
+  const draft = draftOf(path);
+  try {
+    const result = await write(draft);
+    renameSync(draft, path);
+    return result;
+  } finally {
+    removeFile(draft);
+  }
+}
+
 /** `durable` waits for the disk. It is for what the transcript cannot give again. */
 export function writeAtomic(path: string, text: string, durable = false): void {
   replaceFile(path, (draft) => writeFileSync(draft, text, { mode: FILE_MODE, flag: "wx", flush: durable }));

@@ -1,9 +1,9 @@
 import { renderBriefing } from "../briefing/briefing.ts";
 import { claimFolder } from "../store/folder.ts";
 import type { Thread } from "../store/home.ts";
-import { notesFolders } from "../store/notes.ts";
 import { messageOf } from "../text/errors.ts";
 import { briefingInput, type Shelf, summarize } from "./compose.ts";
+import { notesFolders } from "./live-notes.ts";
 import type { Look } from "./look.ts";
 import { readCheckpoint, readThread } from "./read.ts";
 import { readAhead } from "./read-ahead.ts";

@@ -1,15 +1,15 @@
 import { join } from "node:path";
 import * as v from "valibot";
-import { canGoOn, collectDigest, type DigestCollector, type Scope } from "../notes/digest.ts";
+import { canGoOn, collectDigest, type DigestCollector, type DigestScope } from "../notes/digest.ts";
 import { Gathered } from "../notes/gathered.ts";
 import { nameOf } from "../notes/notes.ts";
 import { SETTING_NAMES } from "../settings.ts";
 import { removeFile } from "../store/files.ts";
 import type { Thread } from "../store/home.ts";
-import { readNotes } from "../store/notes.ts";
 import { writeStored } from "../store/stored.ts";
 import { Progress } from "../transcript/progress.ts";
 import { derivation, readDerived } from "./derivation.ts";
+import { readNotes } from "./live-notes.ts";
 import { isFarBeyond } from "./read-ahead.ts";
 import { storable, walk } from "./walk.ts";
 
@@ -33,7 +33,7 @@ function collect(
   thread: Thread,
   backlog: Backlog | undefined,
   until: number,
-  scope?: Scope,
+  scope?: DigestScope,
 ): { collector: DigestCollector; progress: Progress } {
   let collector = collectDigest(thread.settings, scope);
   const progress = walk(thread, {
@@ -48,7 +48,7 @@ function collect(
 }
 
 /** Collects the thread from its start, as far as it has been read. */
-export function collectWhole(thread: Thread, read: Progress, scope: Scope): DigestCollector {
+export function collectWhole(thread: Thread, read: Progress, scope: DigestScope): DigestCollector {
   const backlog = readBacklog(thread);
   const from = backlog && canGoOn(backlog.gathered, scope) ? backlog : undefined;
   return collect(thread, from, read.sources[0].bytes, scope).collector;

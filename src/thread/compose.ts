@@ -1,17 +1,17 @@
 import type { BriefingInput } from "../briefing/input.ts";
-import { notesAreOlder } from "../briefing/state.ts";
+import { notesAreOlder } from "../briefing/notes.ts";
 import { withSaves } from "../notes/merge.ts";
 import { backupFolder, statePath } from "../store/documents.ts";
 import { readFocus } from "../store/focus.ts";
 import { historyPath } from "../store/history.ts";
 import type { Thread } from "../store/home.ts";
-import { readNotes } from "../store/notes.ts";
 import { outsidePlan } from "../store/outside.ts";
 import { readNotesProblem } from "../store/status.ts";
 import { clean } from "../text/clean.ts";
 import { count, oneLine } from "../text/shorten.ts";
 import { BUNDLE } from "../version.ts";
 import { readGitState } from "./git.ts";
+import { readNotes } from "./live-notes.ts";
 import type { Summary } from "./look.ts";
 import type { Reading } from "./read.ts";
 
@@ -34,11 +34,14 @@ function places(thread: Thread, shelf: Shelf): Pick<BriefingInput, "lookup" | "f
   return { lookup, files: shelf === "none" ? undefined : files };
 }
 
-export function notesInput(
+/** The part of the input that goes with a reading. */
+export function readingInput(
   thread: Thread,
   { ledger, progress }: Reading,
-): Pick<BriefingInput, "notes" | "notesFailed"> {
+): Pick<BriefingInput, "ledger" | "sources" | "notes" | "notesFailed"> {
   return {
+    ledger,
+    sources: progress.sources,
     notes: withSaves(readNotes(thread, progress), ledger, progress.sources),
     notesFailed: readNotesProblem(thread) !== "",
   };
@@ -46,12 +49,10 @@ export function notesInput(
 
 /** Gathers what the transcript does not hold: notes, git's state, and where things are. */
 export function briefingInput(thread: Thread, reading: Reading, shelf: Shelf): BriefingInput {
-  const { ledger, progress } = reading;
+  const { ledger } = reading;
   const plan = outsidePlan(thread);
   return {
-    ledger,
-    sources: progress.sources,
-    ...notesInput(thread, reading),
+    ...readingInput(thread, reading),
     focus: readFocus(thread) || (ledger.focus?.text ?? ""),
     keptPromptBytes: thread.host.keptPromptBytes,
     git: readGitState(thread.cwd ?? ledger.session.cwd),

@@ -1,7 +1,7 @@
 import { renderFacts } from "../briefing/briefing.ts";
 import type { BriefingInput } from "../briefing/input.ts";
 import { type Said, saidIn } from "../notes/credit/said.ts";
-import type { DigestCollector, Scope } from "../notes/digest.ts";
+import type { DigestCollector, DigestScope } from "../notes/digest.ts";
 import { isCovered, type Notes } from "../notes/notes.ts";
 import { backendInput } from "../notes/prompt.ts";
 import type { Thread } from "../store/home.ts";
@@ -37,10 +37,10 @@ export function notesRequest(
   const whole =
     force || settings("TRANSCRIPT_MODE") !== "incremental" || (every > 0 && ((notes?.replies ?? 0) + 1) % every === 0);
 
-  const scope: Scope = { isCovered: covered, whole };
-  const reachesBack = collected?.after.every((line, file) => line === 0 || (!whole && covered({ file, line })));
+  const scope: DigestScope = { isCovered: covered, whole };
+  const suffices = collected?.after.every((line, file) => line === 0 || (!whole && covered({ file, line })));
   const collector =
-    collected && reachesBack && !collected.collector.isSkewed(scope)
+    collected && suffices && !collected.collector.isSkewed(scope)
       ? collected.collector
       : collectWhole(thread, progress, scope);
   const digest = collector.finish(progress, scope);

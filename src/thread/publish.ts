@@ -5,7 +5,7 @@ import { DOCUMENTS, STATE_NAME, shareDocuments, statePath } from "../store/docum
 import { writeAtomic } from "../store/files.ts";
 import { readFocus } from "../store/focus.ts";
 import type { Thread } from "../store/home.ts";
-import { notesInput, summarize } from "./compose.ts";
+import { readingInput, summarize } from "./compose.ts";
 import type { Summary } from "./look.ts";
 import { writePrepared } from "./prepared.ts";
 import { type Reading, readThread } from "./read.ts";
@@ -51,7 +51,7 @@ export function publisher(thread: Thread, byHand: boolean, earlier: Reading, ear
         },
       });
       if (!movedOn && readFocus(thread) === focus)
-        return publish(later, { ...earlierInput, ...notesInput(thread, later) });
+        return publish(later, { ...earlierInput, ...readingInput(thread, later) });
       gathered = undefined;
       return publish(later, inputOf(later));
     },

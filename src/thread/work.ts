@@ -24,6 +24,8 @@ import { takeNotes } from "./take-notes.ts";
 
 /** A backup is nearly always done by the time the state is. A huge first one goes on without holding the briefing up. */
 const BACKUP_GRACE_MS = 250;
+/** The backend's process starts on the next turns of the event loop, which rendering would hold up. */
+const BACKEND_START_MS = 10;
 const LOCK_MARGIN_SECONDS = 120;
 const { PRIORITY_BELOW_NORMAL } = constants.priority;
 
@@ -39,26 +41,45 @@ export interface WorkOptions {
 export interface WorkReport {
   reading: Reading;
   summary: Summary;
-  /** Empty if no backend was called. */
-  attempts: Attempt[];
+  /** Undefined if no backend was asked. */
+  attempts: Attempt[] | undefined;
   backup: Version | undefined;
   failures: string[];
 }
 
 const wantsNotes = (thread: Thread, { kind }: Job): boolean => kind === "compaction" && backendsOf(thread).length > 0;
 
-async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: WorkOptions): Promise<WorkReport> {
+/** Runs a step so that its failure does not cost the others. */
+type Step = <T>(name: string, run: () => T | Promise<T>) => Promise<T | undefined>;
+
+function steps(thread: Thread): { step: Step; failures: string[] } {
   const failures: string[] = [];
-  // No step's failure may cost the others.
-  const attempt = async <T>(step: string, run: () => T | Promise<T>): Promise<T | undefined> => {
+  const step: Step = async (name, run) => {
     try {
       return await run();
     } catch (error) {
-      failures.push(`could not ${step}: ${messageOf(error)}`);
-      thread.log(`could not ${step}: ${messageOf(error)}`);
+      failures.push(`could not ${name}: ${messageOf(error)}`);
+      thread.log(`could not ${name}: ${messageOf(error)}`);
       return undefined;
     }
   };
+  return { step, failures };
+}
+
+function backUpThread(thread: Thread, { progress }: Reading): Promise<Version> {
+  const ancestors = progress.sources.filter(({ relation }) => relation === "ancestor").map(({ path }) => path);
+  return backUp(thread, thread.host.needsAncestors ? ancestors : []);
+}
+
+/** What the hooks that deliver the briefing do not wait for. They are about to run, so it gives way to them. */
+async function windDown(thread: Thread, { progress }: Reading, step: Step, byHand: boolean): Promise<void> {
+  finishJob(thread.folder);
+  if (!byHand) await step("give way", () => setPriority(Math.max(getPriority(), PRIORITY_BELOW_NORMAL)));
+  if (backendsOf(thread).length > 0) await step("store the backlog", () => keepBacklog(thread, progress));
+}
+
+async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: WorkOptions): Promise<WorkReport> {
+  const { step, failures } = steps(thread);
   const compacting = job.kind === "compaction";
   const inputOf = (from: Reading): BriefingInput => ({
     ...briefingInput(thread, from, byHand ? "store" : "shared"),
@@ -69,35 +90,28 @@ async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: Wor
   const { sources, understood, skipped } = reading.progress;
   thread.debug(`${thread.id} read ${sources[0].lines} lines: ${understood} records understood, ${skipped} skipped`);
 
+  // The slow things start first, and all else is done while they run.
   const input = inputOf(reading);
   const request = collected && notesRequest(thread, reading, input, collected, force);
-  const asking =
-    request && (request.hasNews || force)
-      ? attempt("store the notes", () => takeNotes(thread, job, reading, input, request))
-      : undefined;
-  const ancestors = thread.host.needsAncestors
-    ? sources.filter(({ relation }) => relation === "ancestor").map(({ path }) => path)
-    : [];
-  const backup = compacting ? attempt("back up the transcript", () => backUp(thread, ancestors)) : undefined;
-  // The backend's process starts on the next turns of the event loop, and must not wait for the rendering.
-  if (asking) await pause(10);
+  const asked = request !== undefined && (request.hasNews || force);
+  const notes = asked ? step("store the notes", () => takeNotes(thread, job, reading, input, request)) : undefined;
+  const backup = compacting ? step("back up the transcript", () => backUpThread(thread, reading)) : undefined;
+  if (asked) await pause(BACKEND_START_MS);
 
-  await attempt("write the history", save);
-  await attempt("write the status", () => {
+  await step("write the history", save);
+  await step("write the status", () => {
     writeOwner(thread);
-    if (compacting && !asking) writeNotesProblem(thread, "");
+    if (compacting && !asked) writeNotesProblem(thread, "");
   });
   const publish = publisher(thread, byHand, reading, input);
-  let summary = await attempt("write the state", publish.first);
+  const first = await step("write the state", publish.first);
   // Now, since the user may be waiting by the time that the reply comes.
-  if (asking) warmUpChecks();
-  const attempts = (await asking) ?? [];
-  if (asking) summary = await attempt("write the state", () => publish.again(until, inputOf));
+  if (asked) warmUpChecks();
+
+  const attempts = asked ? ((await notes) ?? []) : undefined;
+  const summary = asked ? await step("write the state", () => publish.again(until, inputOf)) : first;
   await Promise.race([backup, pause(BACKUP_GRACE_MS, undefined, { ref: false })]);
-  finishJob(thread.folder);
-  // The hooks that deliver the briefing are about to run, and do not wait for the rest.
-  if (!byHand) await attempt("give way", () => setPriority(Math.max(getPriority(), PRIORITY_BELOW_NORMAL)));
-  if (backendsOf(thread).length > 0) await attempt("store the backlog", () => keepBacklog(thread, reading.progress));
+  await windDown(thread, reading, step, byHand);
   return { reading, summary: summary ?? summarize(input, reading), attempts, backup: await backup, failures };
 }
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { Decompress } from "fzstd";
 import { type OpenFile, openFile, withFile } from "./bytes.ts";
+import { COMPRESSED, isCompressed } from "./names.ts";
 
 /** Small, since a few bytes may unpack to a whole block. */
 const PACKED_CHUNK_BYTES = 1024;
@@ -9,7 +10,7 @@ const HELD_BYTES = 32 * 1024 * 1024;
 
 /** Where a transcript is now. Codex compresses cold ones, and leaves a live thread's ancestors that way. */
 export function storedPath(path: string): string {
-  return existsSync(path) || !existsSync(`${path}.zst`) ? path : `${path}.zst`;
+  return existsSync(path) || !existsSync(path + COMPRESSED) ? path : path + COMPRESSED;
 }
 
 interface Block {
@@ -77,7 +78,7 @@ export function openTranscript(path: string): OpenFile {
   const stored = storedPath(path);
   const file = openFile(stored);
   try {
-    return stored.endsWith(".zst") ? unpacked(file) : file;
+    return isCompressed(stored) ? unpacked(file) : file;
   } catch (error) {
     file.close();
     throw new Error(`${stored} cannot be unpacked`, { cause: error });

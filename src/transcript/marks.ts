@@ -1,10 +1,10 @@
-import { basename } from "node:path";
 import type { Place } from "./event.ts";
+import { transcriptName } from "./names.ts";
 
 /** A short name for a transcript. The end of its id, since ids that were made close in time begin alike. */
 export function fileLabel(path: string): string {
-  return basename(path)
-    .replace(/\.jsonl(\.zst)?$/, "")
+  return transcriptName(path)
+    .replace(/\.jsonl$/, "")
     .replace(/\W/g, "")
     .slice(-8);
 }

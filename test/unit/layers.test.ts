@@ -24,3 +24,8 @@ test("only hosts/ looks inside a host's folder", () => {
   const outside = imports.filter(({ file }) => !file.startsWith("hosts/"));
   expect(outside.filter(({ target }) => /^hosts\/\w+\//.test(target))).toEqual([]);
 });
+
+test("no module exports a variable, since the bundle's chunks import copies", () => {
+  const exporting = (file) => /^export (?:let|var) /m.test(readFileSync(SOURCE + file, "utf8"));
+  expect(globSync("**/*.ts", { cwd: SOURCE }).filter(exporting)).toEqual([]);
+});

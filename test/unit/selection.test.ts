@@ -255,6 +255,7 @@ describe.each(HOSTS)("on %s", (host) => {
     const { stdout } = await sandbox.run(["show", transcript.path, "--state"]);
     expect(stdout).toMatch(/## Session Decisions[^#]*User: "rename the cache1 module/);
     expect(stdout).toMatch(/## Constraints and Blockers[^#]*Never touch the kafka consumer/);
+    expect(stdout).toMatch(/## Current Phase[^#]*last request, answered\) "rename the router2 module/);
   });
 
   test.each([

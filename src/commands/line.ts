@@ -7,7 +7,8 @@ import { decode, readLines } from "../transcript/lines.ts";
 import { fileLabel } from "../transcript/marks.ts";
 import { isLive, type Source } from "../transcript/progress.ts";
 import { MAX_TEXT_CHARS } from "../transcript/sanitize.ts";
-import { type Hit, textOf } from "./search.ts";
+import { textOf } from "./search.ts";
+import type { Hit } from "./search-ranking.ts";
 
 function rawRecord(path: string, line: number): string | undefined {
   const file = openTranscript(path);

@@ -4,6 +4,8 @@ import type { At, Ledger, Quote } from "./ledger.ts";
 import { append, take } from "./lists.ts";
 
 const PIN_LINE = /^(un)?pin[:：]\s*(\S.*)$/i;
+/** With only this after it, "PIN:" gives the code for a card or a door. */
+const CODE = /^[\p{Nd}\p{Pd}\s]+$/u;
 const FENCE = /^\s*(?:`{3,}[^`]*|~{3,}.*)$/;
 const MAX_PINS = 500;
 const MAX_PIN_CHARS = 4000;
@@ -47,6 +49,7 @@ export function foldPins(ledger: Ledger, prompt: string, at: At): string {
     const [, un, text] = (fenced ? null : PIN_LINE.exec(isList ? line.trim() : line.trimEnd())) ?? [];
     if (text === undefined) return true;
     if (un) return !unpin(ledger, text);
+    if (CODE.test(text)) return true;
     take(ledger.pins, (pin) => pin.text === text);
     take(ledger.unpinned, (lifted) => lifted === gist(text));
     append(ledger.pins, { at, text: shorten(text, MAX_PIN_CHARS) }, MAX_PINS);

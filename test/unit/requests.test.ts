@@ -73,9 +73,17 @@ describe.each(HOSTS)("on %s", (host) => {
 
   test("a pin counts after code on one line, and not inside a fence of tildes", async () => {
     const { record } = await after((session) =>
-      session.turn("```npm test``` is slow\npin: keep it fast\n~~~\npin: 1234\n~~~"),
+      session.turn("```npm test``` is slow\npin: keep it fast\n~~~\npin: left\n~~~"),
     );
     expect(record.match(/\(pinned\).*/g)).toEqual(['(pinned) "keep it fast"']);
+  });
+
+  test("a PIN that is only a number is no pin", async () => {
+    const { record } = await after((session) =>
+      session.turn("PIN: 482193\r\npin: 48 21-93\nPIN：４８２１\nPIN: 2 reviewers for each merge"),
+    );
+    expect(record.match(/\(pinned\).*/g)).toEqual(['(pinned) "2 reviewers for each merge"']);
+    expect(record).toContain("48 21-93");
   });
 
   test("our own commands are not the agent's work", async () => {

@@ -36,7 +36,7 @@ export function toolName(name: string): string {
 
 /** The call for a result that is the host's own notice. The command did not run, or has not ended. */
 export function unrun(call: Call): Call {
-  return call.tool === "shell" ? { ...call, tool: "other" } : call;
+  return call.tool === "shell" ? { ...call, tool: "other", unrun: true } : call;
 }
 
 /** A line that begins by going to an absolute path does the same from any folder. */

@@ -1,6 +1,5 @@
 import { shorten } from "../text/shorten.ts";
 import { type Event, isDialogue, type Place } from "../transcript/event.ts";
-import { isOwnCall } from "../transcript/own.ts";
 import { foldDelivery } from "./delivery.ts";
 import { foldEcho } from "./echo.ts";
 import { forgetMissedEdits } from "./failures.ts";
@@ -8,6 +7,7 @@ import { foldFile } from "./files.ts";
 import type { At, Ledger } from "./ledger.ts";
 import { append, label, take } from "./lists.ts";
 import { foldAgent } from "./messages.ts";
+import { withoutOwnOutput } from "./own-output.ts";
 import { foldPlan, foldPlanReply, foldTasks } from "./plans.ts";
 import { foldQuestion } from "./questions.ts";
 import { foldProgress, foldTurnEnd, isWork } from "./request.ts";
@@ -79,9 +79,11 @@ export function fold(ledger: Ledger, event: Event, { file, line, time = "" }: Pl
       if (last?.at.seq === at.seq - 1) last.final = false;
       break;
     }
-    case "result":
-      if (!isOwnCall(event.call.subject)) foldResult(ledger, event, at);
+    case "result": {
+      const result = withoutOwnOutput(event);
+      if (result) foldResult(ledger, result, at);
       break;
+    }
     case "file":
       foldFile(ledger, event.path, event.change, at);
       forgetMissedEdits(ledger, event.path);

@@ -2,7 +2,6 @@ import { GO_ON } from "../text/cues.ts";
 import { amongTerms, terms } from "../text/segment.ts";
 import { shortenMiddle } from "../text/shorten.ts";
 import type { Call, Of } from "../transcript/event.ts";
-import { isOwnCall } from "../transcript/own.ts";
 import type { At, Ledger } from "./ledger.ts";
 import { parseSteps } from "./shell/steps.ts";
 
@@ -31,7 +30,7 @@ export function foldSaveRequest(ledger: Ledger): void {
 
 /** A turn that only runs one of our skills is an aside. They only look around, so an edit or a command that acts ends it. */
 export function isWork({ tool, subject }: Call): boolean {
-  if (tool !== "shell" || isOwnCall(subject)) return tool === "edit";
+  if (tool !== "shell") return tool === "edit";
   return parseSteps(subject).some(({ kind }) => kind !== "inspection");
 }
 

@@ -19,6 +19,8 @@ export interface Call {
   subject: string;
   /** Where the host ran a command, if the reader put a `cd` to there before what was typed. */
   folder?: string | undefined;
+  /** The subject is a command, but the result is only the host's notice: it did not run, or has not ended. */
+  unrun?: boolean | undefined;
   line: number;
 }
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { ERROR_LINE } from "../../text/cues.ts";
+import { isOwnCall } from "../../transcript/own.ts";
 import { answersWith, isCmdlet } from "./programs.ts";
 import type { Step } from "./steps.ts";
 import { showsFailedTest, type Verdict, verdictOf } from "./verdict.ts";
@@ -94,7 +95,9 @@ export function blame(
   const deciding = pastLabels(allDeciding, output);
   const checks = deciding.filter(({ kind }) => kind === "check");
   const unprepared = !verdict && deciding[0]?.kind === "inspection" && PREPARATION_FAILED.test(output.slice(0, 500));
-  if (unprepared || missedFolder(output)) return { suspects: checks, certain: false, unreached: true };
+  // Had a step of ours complained, that would have been taken out with the rest of its output.
+  const consulted = !verdict && deciding.some(({ kind, text }) => kind === "inspection" && isOwnCall(text));
+  if (unprepared || consulted || missedFolder(output)) return { suspects: checks, certain: false, unreached: true };
   const named = verdict === "failed" ? (checks.length > 0 ? checks : hidden) : [];
   const tests = checks.length > 1 ? checks.filter(({ program }) => RUNS_TESTS.test(program)) : [];
   if (tests.length > 0 && showsFailedTest(output)) return { suspects: tests, certain: false };

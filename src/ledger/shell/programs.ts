@@ -1,3 +1,5 @@
+import { isOwnProgram } from "../../transcript/own.ts";
+
 /** What is known of programs by their names. */
 
 /** A check builds, tests or lints. An inspection only looks around. An action is anything else. */
@@ -55,7 +57,7 @@ export function programOf(command: string): string {
 }
 
 export function kindOf(program: string): StepKind {
-  if (INSPECTION.test(program) || ASKS_FOR_HELP.test(program)) return "inspection";
+  if (INSPECTION.test(program) || ASKS_FOR_HELP.test(program) || isOwnProgram(program)) return "inspection";
   return CHECKS.some((check) => check.test(program)) ? "check" : "action";
 }
 

@@ -4,11 +4,14 @@ import { type Call, entering, TOOL_KINDS } from "../transcript/event.ts";
 /** A call that never gets a result, as after a crash, is forgotten once this many follow it. */
 const MAX_OPEN_CALLS = 100;
 
+/** An open call. What only its result tells is not stored. */
 export const CallSchema: v.GenericSchema<Call> = v.object({
   tool: v.picklist(TOOL_KINDS),
   name: v.string(),
   subject: v.string(),
   folder: v.optional(v.string()),
+  rawPaths: v.optional(v.array(v.string())),
+  byUser: v.optional(v.boolean()),
   line: v.number(),
 });
 
@@ -29,9 +32,23 @@ export function twinKey(text: string): string {
   return [trimmed.length, ...samples].join();
 }
 
+/** The name shown for a command that the user typed into the host. */
+export const USER_SHELL = "user-shell";
+
+export const userCommand = (subject: string, line: number): Call => ({
+  tool: "shell",
+  name: USER_SHELL,
+  subject,
+  byUser: true,
+  line,
+});
+
+/** The name shown for a call whose record gives none, or is lost. */
+export const UNNAMED = "tool";
+
 /** A tool's name as it is shown. It comes from a model or a server, so it is held to a name's characters. */
 export function toolName(name: string): string {
-  return name.slice(0, 80).replace(/[^\w.:-]/g, "_") || "tool";
+  return name.slice(0, 80).replace(/[^\w.:-]/g, "_") || UNNAMED;
 }
 
 /** The call for a result that is the host's own notice. The command did not run, or has not ended. */

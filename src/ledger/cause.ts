@@ -24,11 +24,11 @@ const SUMMARY =
   /^(?:npm (?:ERR!|error) (?:code|errno|path|command|Lifecycle|A complete log|workspace|location)|make.{0,9}: \*\*\*|error: (?:test failed|could not compile|aborting|script ".*" exited|failed to push some)|error Command failed|raise |throw |FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])$)|ELIFECYCLE|ERROR task failed/;
 const NOT_A_CAUSE = new RegExp(
   [
-    /^(?:Exit code:? \d+|exit status \d+|Traceback .*|Script (?:failed|error:)|FAIL|Error|\W*)$|\b0 (?:errors?|fail)|\bwarning:/,
+    /^(?:Exit code:? \d+|exit status \d+|Traceback .*|FAIL|Error|\W*)$|\b0 (?:errors?|fail)|\bwarning:/,
     // A count of nothing.
     /^\W*(?:\w+ )?(?:failed|failures|errors): +0\W*$/,
-    // A runner's progress, and the host's own remarks.
-    /^(?:[✓✔]|ok\s|\(pass\)|--- PASS|=== (?:RUN|PAUSE|CONT|NAME)|\?\s|Error Trace:|Finished in |\$ |Shell cwd was reset)/,
+    // A runner's progress.
+    /^(?:[✓✔]|ok\s|\(pass\)|--- PASS|=== (?:RUN|PAUSE|CONT|NAME)|\?\s|Error Trace:|Finished in |\$ )/,
     // Git's advice, and an item of a Markdown list that a command printed.
     /^(?:hint:|- \*\*)/,
     // A label that the line echoed.
@@ -71,7 +71,6 @@ function plainLine(lines: readonly string[]): string | undefined {
 
 function findCause(rawOutput: string): string {
   const all = pastCleanTests(clean(rawOutput))
-    .replace(/<\/?tool_use_error>/g, "")
     .split("\n")
     .map((line) => line.trim().slice(0, 400).replace(TASK_NAME, ""))
     .filter((line) => !NOT_A_CAUSE.test(line));

@@ -22,7 +22,7 @@ export function recordFailure(ledger: Ledger, failure: Omit<Failure, "times">, s
   const sameRun = earlier?.at.file === failure.at.file && earlier.at.line > since;
   const cause = (sameRun && earlier.cause) || failure.cause;
   const times = sameRun ? earlier.times : earlier && goesOn(earlier, failure) ? earlier.times + 1 : 1;
-  const { at, what, folder, several, exit, minor, suspects, brokenPart, compile, tests } = failure;
+  const { at, what, folder, several, exit, minor, malformed, suspects, brokenPart, compile, tests } = failure;
   // Every step is compared with every failure, which is much faster when all have one shape.
   const entry = {
     at,
@@ -33,6 +33,7 @@ export function recordFailure(ledger: Ledger, failure: Omit<Failure, "times">, s
     exit,
     times,
     minor,
+    malformed,
     suspects,
     brokenPart,
     compile,

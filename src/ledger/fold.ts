@@ -71,7 +71,7 @@ export function fold(ledger: Ledger, event: Event, { file, line, time = "" }: Pl
       break;
     }
     case "call": {
-      if (event.call.name === "user-shell") break;
+      if (event.call.byUser) break;
       ledger.turn.aside &&= !isWork(event.call);
       noteActivity(ledger, event.call.subject, false, at);
       // Only the last word of a turn is its conclusion.

@@ -75,6 +75,8 @@ const Failure = v.object({
   times: v.number(),
   /** A slip while looking around, such as a mistyped path, or a trial on other code than the project's as it stands. */
   minor: v.boolean(),
+  /** The host turned the call away for its form, so it reads otherwise when it is tried again. */
+  malformed: v.optional(v.boolean()),
   /** The commands that may be to blame, each with its best run since. Only one of the same `kin` can stand for it. */
   suspects: v.array(v.object({ command: v.string(), kin: v.string(), since: v.optional(RerunStatus) })),
   /** The lone suspect, cut down to the packages that did not compile. */

@@ -1,3 +1,4 @@
+import { clean } from "../text/clean.ts";
 import { oneLine, shorten } from "../text/shorten.ts";
 import { typedOf } from "../transcript/event.ts";
 import { causeOf } from "./cause.ts";
@@ -11,13 +12,9 @@ import { MAX_RUN_CHARS } from "./shell/runs.ts";
 import { parseSteps } from "./shell/steps.ts";
 import { isSlip } from "./slips.ts";
 
-/** Tools that only look around or keep the host's books. Their failures are slips. */
-const MINOR_TOOL =
-  /^(?:Grep|Glob|LS|ToolSearch|Task(?:Stop|Output|Get|Update)|Kill\w+|BashOutput|exec|view_image|tool)$/;
-/** Their arguments name parts of a page as it was then, so a second try cannot be told from any other call. */
+/** Any server's tools for a browser. They name parts of a page as it was then, so a second try cannot be told from any other call. */
 const DRIVES_BROWSER = /browser|chrome|playwright|puppeteer/i;
-/** A call that the host turned away for its form reads otherwise when it is tried again. */
-const MALFORMED = /^InputValidationError/;
+const MAX_SUSPECT_FILES = 20;
 
 export function foldResult(ledger: Ledger, result: Result, at: At): void {
   const { call, outcome } = result;
@@ -33,21 +30,22 @@ export function foldResult(ledger: Ledger, result: Result, at: At): void {
   else if (outcome === "failed") {
     const cause = causeOf(result.rawOutput);
     const minor =
-      call.tool !== "other" ||
-      MINOR_TOOL.test(call.name) ||
-      DRIVES_BROWSER.test(call.name) ||
-      isSlip("", result.rawOutput, cause);
+      call.tool !== "other" || !!call.slip || DRIVES_BROWSER.test(call.name) || isSlip("", result.rawOutput, cause);
     // A later edit names one of the files, and a later command the one that the host would not run.
-    const commands = call.tool === "edit" ? call.subject.split(", ", 20) : [call.subject.slice(0, MAX_RUN_CHARS)];
+    const commands = call.rawPaths?.slice(0, MAX_SUSPECT_FILES).map(clean) ?? [call.subject.slice(0, MAX_RUN_CHARS)];
     const suspects = commands.map(suspectOf);
-    recordFailure(ledger, { at, what: what(), cause, minor, suspects }, call.line);
+    recordFailure(
+      ledger,
+      { at, what: what(), cause, minor, malformed: call.slip === "malformed", suspects },
+      call.line,
+    );
   } else if (outcome === "ok" && ledger.failures.some((failure) => failure.what.startsWith(call.name))) {
     // A tool that was called again and worked leaves nothing to learn.
     const retried = what();
     take(ledger.failures, (failure) => failure.what === retried);
     for (const failure of ledger.failures) {
       if (failure.rerun || failure.what.split(" ", 1)[0] !== call.name) continue;
-      if (MALFORMED.test(failure.cause) && followsSoon(failure, at)) failure.rerun = { at, status: "similar" };
+      if (failure.malformed && followsSoon(failure, at)) failure.rerun = { at, status: "similar" };
     }
   }
 }

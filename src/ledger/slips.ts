@@ -16,11 +16,11 @@ const SLIPS = [
   /(?:\(eval\)|(?:\S*\/)?(?:ba|z)?sh):(?: -c:| eval:)?(?: line | ?)\d*:? ?(?:syntax error|parse error|unexpected EOF|unmatched |no matches found|bad substitution)|jq: error/,
   // A pull request that was opened before.
   /a pull request for branch .* already exists/,
-  // What the host turned away for its form, and a tmux target that has gone.
-  /InputValidationError|Blocked: (?:standalone )?sleep|can't find (?:session|window|pane)/,
+  // A tmux target that has gone.
+  /can't find (?:session|window|pane)/,
 ];
 const opening = (patterns: readonly RegExp[]): RegExp =>
-  new RegExp(`^(?:<tool_use_error>|error: |fatal: )? *(?:${patterns.map(({ source }) => source).join("|")})`, "im");
+  new RegExp(`^(?:error: |fatal: )? *(?:${patterns.map(({ source }) => source).join("|")})`, "im");
 const SLIP = opening(SLIPS);
 const WRONG_PLACE = opening(WRONG_PLACES);
 /** A program turns its arguments down at once. What comes later is the output of its work, or of its tests. */

@@ -19,6 +19,15 @@ export interface Call {
   subject: string;
   /** Where the host ran a command, if the reader put a `cd` to there before what was typed. */
   folder?: string | undefined;
+  /** The files of an edit whose subject may list several. */
+  rawPaths?: string[] | undefined;
+  /** The user ran it, not the agent. */
+  byUser?: boolean | undefined;
+  /**
+   * Why its failure says nothing of the project, if the host's tool or wording shows that. `minor`: the tool only looks
+   * around or keeps the host's books, or the host wants the same done another way. `malformed`: its arguments did not fit.
+   */
+  slip?: "minor" | "malformed" | undefined;
   /** The subject is a command, but the result is only the host's notice: it did not run, or has not ended. */
   unrun?: boolean | undefined;
   line: number;
@@ -63,6 +72,7 @@ export type Event =
   /** What another agent or a background job sent. It has no authority. */
   | { kind: "report"; from: string; text: string }
   | { kind: "call"; call: Call; rawInput: string }
+  /** `rawOutput` is without the tags and remarks that the host puts around it. */
   | { kind: "result"; call: Call; outcome: Outcome; exit: number | undefined; rawOutput: string }
   | { kind: "file"; path: string; change: FileChange }
   | { kind: "tasks"; whole: boolean; tasks: TaskChange[] }

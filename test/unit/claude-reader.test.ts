@@ -247,3 +247,19 @@ describe("tools", () => {
     expect(read(transcript.shell("npm test")).facts("Recovery Notes")).toEqual(["`cd web && npm test` passed"]);
   });
 });
+
+test.each([
+  ["(Bash completed with no output)", ""],
+  ["Shell cwd was reset to /work", ""],
+  ["built\nShell cwd was reset to /work", "built"],
+  ["Shell cwd was reset to /work\nsays the log", "Shell cwd was reset to /work\nsays the log"],
+  ["<tool_use_error>Not allowed</tool_use_error>", "Not allowed"],
+])("the output %j is passed on as %j", (output, rawOutput) => {
+  expect(read(start().shell("make", output)).of("result")).toMatchObject([{ rawOutput }]);
+});
+
+test("words that refuse a plan's dialog are about the plan", () => {
+  const input = { allowedPrompts: [{ tool: "Bash", prompt: "run tests" }], plan: "# Cache" };
+  const transcript = start().tool("ExitPlanMode", input, `${REFUSAL} the user said:\nUse Redis.`, { error: true });
+  expect(read(transcript).of("user").at(-1)).toMatchObject({ via: "refusal", about: "the plan" });
+});

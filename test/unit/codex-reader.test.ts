@@ -119,6 +119,18 @@ describe("code mode", () => {
     expect(read(transcript).ledger.failures).toMatchObject([{ what: "npm test", cause: "Error: no" }]);
   });
 
+  test("a script that threw is a slip, and the host's label is not its cause", () => {
+    const transcript = start().tool("exec", "text(a)", "Script failed\nOutput:\nScript error:\na is unknown");
+    expect(read(transcript).ledger.failures).toMatchObject([{ minor: true, cause: "a is unknown" }]);
+  });
+
+  test("a patch that missed is forgotten once one of its files is changed, whatever its name", () => {
+    const patch = "*** Begin Patch\n*** Update File: a.ts\n@@\n*** Update File: b, c.md\n@@";
+    const transcript = start().tool("apply_patch", patch, "apply_patch verification failed: no such lines");
+    expect(read(transcript).ledger.failures).toHaveLength(1);
+    expect(read(transcript.edit(`${transcript.cwd}/b, c.md`)).ledger.failures).toEqual([]);
+  });
+
   test("reads tasks from the script, and edits from their events alone", () => {
     const transcript = script(start(), "tools.update_plan({plan: [{step: 'Write', status: 'pending'}]})", "{}");
     const missed = "Script failed\nOutput:\nScript error:\napply_patch verification failed: no such lines";

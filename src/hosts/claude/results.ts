@@ -1,7 +1,8 @@
 import { contentText, type Fields, fields, string } from "../../text/json.ts";
 import type { Call, Outcome } from "../../transcript/event.ts";
-import { inFolder, remember, settle, unrun } from "../calls.ts";
+import { inFolder, remember, settle, UNNAMED, unrun } from "../calls.ts";
 import { readEffects } from "./effects.ts";
+import { bareOutput, slipOf } from "./output.ts";
 import type { Context } from "./state.ts";
 
 const REFUSAL = /^The user doesn't want to (?:proceed with this tool use|take this action)/;
@@ -29,11 +30,12 @@ function refusalWords(record: Fields, output: string): string | undefined {
 export function readResult(context: Context, block: Fields, record: Fields): void {
   const { state, emit, line } = context;
   const open = settle(state.calls, string(block.tool_use_id));
-  const call: Call = open?.call ?? { tool: "other", name: "tool", subject: "", line };
+  const call: Call = open?.call ?? { tool: "other", name: UNNAMED, subject: "", line };
   const rawOutput = contentText(block.content ?? block.output);
+  const bare = bareOutput(call, rawOutput);
   const result = fields(record.toolUseResult);
   const done = (outcome: Outcome, of = call, exit?: number): void =>
-    emit({ kind: "result", call: of, outcome, exit, rawOutput });
+    emit({ kind: "result", call: of, outcome, exit, rawOutput: bare });
   const placed = call.tool === "shell" ? inFolder(call, open?.detail ?? "", state.cwd) : call;
 
   if (block.is_error === true) {
@@ -41,13 +43,20 @@ export function readResult(context: Context, block: Fields, record: Fields): voi
     const exit = /^Exit code (\d+)/.exec(rawOutput)?.[1];
     if (record.toolCallEnded === "stopped_during_run" || CALLED_OFF.test(rawOutput)) done("unknown", unrun(call));
     else if (words === undefined) {
-      if (record.toolDenialKind || BLOCKED.test(rawOutput)) done("failed", unrun(call));
-      else done("failed", placed, exit === undefined ? undefined : Number(exit));
+      const slip = slipOf(call, bare);
+      if (record.toolDenialKind || BLOCKED.test(rawOutput)) done("failed", { ...unrun(call), slip });
+      else done("failed", { ...placed, slip }, exit === undefined ? undefined : Number(exit));
     } else {
       done("refused", placed);
-      if (call.name === "ExitPlanMode") emit({ kind: "plan", status: "rejected", path: "", text: "" });
+      const isPlan = call.name === "ExitPlanMode";
+      if (isPlan) emit({ kind: "plan", status: "rejected", path: "", text: "" });
       if (words && !HOST_REFUSAL.test(words))
-        emit({ kind: "user", via: "refusal", text: words, about: `${call.name} ${call.subject}` });
+        emit({
+          kind: "user",
+          via: "refusal",
+          text: words,
+          about: isPlan ? "the plan" : `${call.name} ${call.subject}`,
+        });
     }
   } else if (call.tool === "shell") {
     const id = string(result.backgroundTaskId) || /^Command running in background with ID: (\w+)/.exec(rawOutput)?.[1];

@@ -1,6 +1,6 @@
 import { contentText, type Fields, fields, string, tagged } from "../../text/json.ts";
 import type { WorkerStatus } from "../../transcript/event.ts";
-import { remember, settle, twinKey } from "../calls.ts";
+import { remember, settle, twinKey, USER_SHELL, userCommand } from "../calls.ts";
 import { withoutAppText } from "../wrappers.ts";
 import type { Context } from "./state.ts";
 import { readTeamNotices } from "./teams.ts";
@@ -99,8 +99,8 @@ export function readUserText(
   else if (/^<command-(?:name|message)>/.test(text)) readCommand(context, text);
   else if (text.startsWith("<bash-input>")) {
     const subject = tagged(text, "bash-input") ?? "";
-    emit({ kind: "call", call: { tool: "shell", name: "user-shell", subject, line: context.line }, rawInput: "" });
-  } else if (text.startsWith("<bash-stdout>")) emit({ kind: "report", from: "user-shell", text });
+    emit({ kind: "call", call: userCommand(subject, context.line), rawInput: "" });
+  } else if (text.startsWith("<bash-stdout>")) emit({ kind: "report", from: USER_SHELL, text });
   else if (origin !== "human" && HOST_TEXT.test(text)) return;
   else if (state.subagent) emit({ kind: "assignment", text });
   else if (origin ? origin !== "human" : OTHER_SENDER.test(text)) {

@@ -1,7 +1,7 @@
 import { unescape as unescapeUrl } from "node:querystring";
 import { type Fields, fields, list, number, parseJson, string } from "../../text/json.ts";
 import type { Call, Outcome } from "../../transcript/event.ts";
-import { inFolder, remember, settle, unrun } from "../calls.ts";
+import { inFolder, remember, settle, unrun, userCommand } from "../calls.ts";
 import type { Context } from "./state.ts";
 
 /** A command's fate is told in a header of plain lines, or in the fields of JSON that a script printed. */
@@ -9,6 +9,8 @@ const EXIT = /^(?:Process exited with code|Exit code:) (-?\d+)$/m;
 const SESSION = /^Process running with session ID (\d+)$/m;
 const SKILL_READ = /(?:^|&& |; |\n)(?:cat|sed -n|head|nl|Get-Content) [^|;&>\n]{0,400}?[\\/]([\w.-]+)[\\/]SKILL\.md\b/g;
 const REJECTED = /^(?:Script error:\s+)?(?:\w+ failed\b.*|(?:exec command |patch )?)rejected by user\W*$/;
+/** Stands between what a script printed and the error that ended it. */
+const ERROR_LABEL = /^Script error:(?:\n|$)/m;
 /** What a script adds to a command's output when it prints `exit_code` or `session_id` by itself. */
 const PRINTED_EXIT = /(?:^|\n)(?:exit|rc|code)\w*(?: code)?[=:] ?(\d+)$/i;
 const PRINTED_SESSION = /(?:^|\n)session\w*[=:] ?(\d+)(?:\n.*)?$/i;
@@ -34,14 +36,23 @@ function parseJsonOutput(output: string): ShellOutput | undefined {
 }
 
 /** What a script printed has no header, so only the fields that its code names can be the command's fate. */
-export function parsePrinted(text: string, script: string): ShellOutput {
+export function parsePrinted(text: string, script: string, failed = false): ShellOutput {
   const printed = (field: string, form: RegExp): string | undefined =>
     script.includes(field) ? form.exec(text.slice(-200))?.[1] : undefined;
   const exit = printed(".exit_code", PRINTED_EXIT);
   const session = printed(".session_id", PRINTED_SESSION);
   const refused = text.startsWith("Script error:") && REJECTED.test(text);
-  return parseJsonOutput(text) ?? { text, exit: exit === undefined ? undefined : Number(exit), session, refused };
+  return (
+    parseJsonOutput(text) ?? {
+      text: failed ? withoutErrorLabel(text) : text,
+      exit: exit === undefined ? undefined : Number(exit),
+      session,
+      refused,
+    }
+  );
 }
+
+export const withoutErrorLabel = (printed: string): string => printed.replace(ERROR_LABEL, "");
 
 export function parseShellOutput(output: string): ShellOutput {
   const json = parseJsonOutput(output);
@@ -143,12 +154,11 @@ export function readExecution(context: Context, item: Fields): void {
   if (!started && (wasTold(item.call_id ?? item.id) || wasTold(item.process_id))) return;
   let call = started ?? takeCommand(context, subject);
   if (!call) {
-    call = {
-      tool: "shell",
-      name: item.source === "user_shell" ? "user-shell" : "exec_command",
-      subject,
-      line: context.line,
-    };
+    const { line } = context;
+    call =
+      item.source === "user_shell"
+        ? userCommand(subject, line)
+        : { tool: "shell", name: "exec_command", subject, line };
     context.emit({ kind: "call", call, rawInput: "" });
   }
   finishCommand(context, started ?? inFolder(call, folderOf(item.cwd), context.state.cwd), {

@@ -1,10 +1,18 @@
 import { resolve } from "node:path";
 import { contentText, type Fields, fields, flatten, isFields, list, parseJson, string } from "../../text/json.ts";
 import type { Call, FileChange, Outcome } from "../../transcript/event.ts";
-import { inFolder, remember, settle, toolName } from "../calls.ts";
+import { inFolder, remember, settle, toolName, UNNAMED } from "../calls.ts";
 import { readBatch } from "./batches.ts";
 import { scriptCommands, scriptFolder, scriptPlan, scriptPolls } from "./script.ts";
-import { commandLine, finishCommand, outcomeOf, parsePrinted, parseShellOutput, readPoll } from "./shell.ts";
+import {
+  commandLine,
+  finishCommand,
+  outcomeOf,
+  parsePrinted,
+  parseShellOutput,
+  readPoll,
+  withoutErrorLabel,
+} from "./shell.ts";
 import type { Context, OpenCall } from "./state.ts";
 import { readAgentCall } from "./workers.ts";
 
@@ -22,6 +30,10 @@ const PATCHED_FILE = /^\*\*\* (?:Add|Update|Delete) File: (.+)$/gm;
 const PATCH_RESULT = /^([AMD]) (.+)$/gm;
 const CHANGES: Readonly<Record<string, FileChange>> = { A: "created", add: "created", D: "deleted", delete: "deleted" };
 const TOOL_ERROR = /^(?:.{0,40}\b(?:failed|error)\b|unsupported call|agent thread limit)/i;
+/** A script that runs no command, and tools that only look around. */
+const MINOR_TOOLS = new Set(["exec", "view_image", UNNAMED]);
+
+const failedCall = (call: Call): Call => (MINOR_TOOLS.has(call.name) ? { ...call, slip: "minor" } : call);
 
 function readFile({ state, emit }: Context, path: string, change: string): void {
   const absolute = state.cwd.startsWith("/") ? resolve(state.cwd, path) : path;
@@ -49,12 +61,8 @@ function describeCall(name: string, input: Fields, rawInput: string, line: numbe
   if (SHELL_TOOLS.has(name)) return { tool: "shell", name, subject: commandLine(input.cmd ?? input.command), line };
   if (name === "apply_patch") {
     const patch = string(input.patch ?? input.input) || rawInput;
-    return {
-      tool: "edit",
-      name,
-      subject: Array.from(patch.matchAll(PATCHED_FILE), (match) => match[1]).join(", "),
-      line,
-    };
+    const rawPaths = Array.from(patch.matchAll(PATCHED_FILE), ([, path = ""]) => path);
+    return { tool: "edit", name, subject: rawPaths.join(", "), rawPaths, line };
   }
   const polled = name === "exec" ? scriptPolls(rawInput) : undefined;
   if (polled) return { tool: "other", name: "write_stdin", subject: polled, line };
@@ -112,7 +120,7 @@ function readPatchOutput(context: Context, { call, reported }: OpenCall, rawOutp
   const output = parseShellOutput(rawOutput);
   const applied = reported || output.text.startsWith("Success.");
   const outcome: Outcome = applied ? "ok" : outcomeOf({ ...output, exit: 1 });
-  context.emit({ kind: "result", call, outcome, exit: undefined, rawOutput: output.text });
+  context.emit({ kind: "result", call, outcome, exit: undefined, rawOutput: withoutErrorLabel(output.text) });
   if (!applied || reported) return;
   for (const [, change = "", path = ""] of output.text.matchAll(PATCH_RESULT)) readFile(context, path, change);
 }
@@ -141,16 +149,17 @@ function readScriptOutput(context: Context, open: OpenCall, rawOutput: string): 
     return;
   }
   const printed = parseShellOutput(rawOutput).text.trim();
+  const threw = rawOutput.startsWith("Script failed");
   const [only, ...others] = open.commands;
   const { goal } =
     printed.startsWith('{"goal"') && open.call.subject.includes("_goal(")
       ? fields(parseJson(printed))
       : { goal: undefined };
   if (isFields(goal)) emit({ kind: "goal", text: string(goal.objective), status: string(goal.status) });
-  if (open.call.name === "write_stdin") readPoll(context, open.call, parsePrinted(printed, ""));
+  if (open.call.name === "write_stdin") readPoll(context, open.call, parsePrinted(printed, "", threw));
   else if (only && others.length === 0)
-    finishCommand(context, inFolder(only, open.folder, state.cwd), parsePrinted(printed, open.call.subject));
-  else if (rawOutput.startsWith("Script failed") && printed.includes("apply_patch verification failed")) {
+    finishCommand(context, inFolder(only, open.folder, state.cwd), parsePrinted(printed, open.call.subject, threw));
+  else if (threw && printed.includes("apply_patch verification failed")) {
     const patch = open.call.subject.replaceAll("\\n", "\n");
     readPatchOutput(
       context,
@@ -160,13 +169,13 @@ function readScriptOutput(context: Context, open: OpenCall, rawOutput: string): 
   } else if (only || !open.reported) {
     // What a script prints cannot be told apart by command.
     for (const call of others) emit({ kind: "result", call, outcome: "unknown", exit: undefined, rawOutput: "" });
-    const failed = !only && rawOutput.startsWith("Script failed");
+    const failed = !only && threw;
     emit({
       kind: "result",
-      call: only ?? open.call,
+      call: failed ? failedCall(open.call) : (only ?? open.call),
       outcome: failed ? "failed" : "unknown",
       exit: undefined,
-      rawOutput: printed,
+      rawOutput: threw ? withoutErrorLabel(printed) : printed,
     });
   }
 }
@@ -187,7 +196,13 @@ export function readOutput(context: Context, item: Fields): void {
   else {
     const output = fields(rawOutput.startsWith("{") ? parseJson(rawOutput) : undefined);
     const failed = !rawOutput.startsWith("{") && TOOL_ERROR.test(rawOutput);
-    emit({ kind: "result", call, outcome: failed ? "failed" : "ok", exit: undefined, rawOutput });
+    emit({
+      kind: "result",
+      call: failed ? failedCall(call) : call,
+      outcome: failed ? "failed" : "ok",
+      exit: undefined,
+      rawOutput,
+    });
     if (call.name === "request_user_input" && !open.reported) readAnswers(context, open, output);
     if (call.name.endsWith("_goal") && isFields(output.goal))
       emit({ kind: "goal", text: string(output.goal.objective), status: string(output.goal.status) });

@@ -54,7 +54,7 @@ export function failureOf(
     folder: bySuspects ? undefined : call.folder?.slice(0, MAX_WHAT_CHARS),
     several: bySuspects && (!only || shared),
     cause,
-    minor: onBaseline || onCopy || looked || isSlip(line, rawOutput, cause),
+    minor: onBaseline || onCopy || looked || !!call.slip || isSlip(line, rawOutput, cause),
     suspects: (commands.length > 0 ? commands : [line]).map(suspectOf),
     tests: failedTests(rawOutput),
     brokenPart: only && brokenPartOf(only, rawOutput),

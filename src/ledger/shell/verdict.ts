@@ -59,7 +59,6 @@ const NO_PACKAGES = /^go: warning: "(.+)" matched no packages/m;
 const NO_TESTS = "[no tests to run]";
 const RAN_PACKAGE = /^(?:ok\s(?!.*\[no tests to run\])|FAIL)/m;
 const HEAD_LINES = /^(?:head|Select-Object)(?: -(?:n ?|First )?(\d+))?$/;
-const SILENCE = /^\s*(?:\(Bash completed with no output\)\s*)?$/;
 
 function ending(rawOutput: string): string {
   const end = rawOutput.slice(-VERDICT_CHARS);
@@ -128,4 +127,4 @@ export function checkedNothing({ program }: Step, rawOutput: string): boolean {
 }
 
 /** Many compilers and linters pass in silence. */
-export const isSilent = (rawOutput: string): boolean => SILENCE.test(rawOutput);
+export const isSilent = (rawOutput: string): boolean => !/\S/.test(rawOutput);

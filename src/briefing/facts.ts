@@ -1,4 +1,4 @@
-import type { Failure, Ledger, Refusal, Worker } from "../ledger/ledger.ts";
+import type { Artifact, Failure, Ledger, Refusal, Worker } from "../ledger/ledger.ts";
 import { NO_BRANCH } from "../ledger/shell/names.ts";
 import { withoutOutdated } from "../ledger/since.ts";
 import type { Section } from "../notes/sections.ts";
@@ -23,6 +23,7 @@ export interface FactList {
 
 const SHOWN_DIRTY_FILES = 8;
 const SHOWN_REPORT_CHARS = 120;
+const SHOWN_ARTIFACT_CHARS = 110;
 /** How a worker says that it could not do its task. Such a report is always quoted. */
 const GAVE_UP = /\b(?:blocked|denied|unable to|need permission|can(?:no|')t (?:proceed|continue|complete))\b/i;
 const FILE_CHANGE = {
@@ -68,6 +69,13 @@ function describeWorker({ id, type, label, status, report }: Worker, withReport:
   const telling = withReport || GAVE_UP.test(report.slice(0, SHOWN_REPORT_CHARS));
   const said = telling && report ? `; its report began ${quoteOutput(report, SHOWN_REPORT_CHARS)}` : "";
   return `${type === "shell" ? "Background shell" : "Subagent"} ${inline(id, 60)}, ${WORKER_STATUS[status]}${name}${said}`;
+}
+
+function describeArtifact(made: Artifact): string {
+  if (made.kind === "opened") return `opened ${quoteOutput(made.address, SHOWN_ARTIFACT_CHARS)}`;
+  const { branch, root, hash, subject, since } = made;
+  const receipt = `[${branch}${root ? " (root-commit)" : ""} ${hash}] ${subject}`;
+  return `commit ${quoteOutput(receipt, SHOWN_ARTIFACT_CHARS)}${since ? ` (branch ${since} since)` : ""}`;
 }
 
 function withoutGit({ session: { branch }, workers }: Ledger): string[] {
@@ -162,13 +170,7 @@ export function factLists(input: BriefingInput): FactList[] {
       2,
       0.03,
       ledger.artifacts.toReversed(),
-      ({ at, text, since }) => ({
-        at,
-        text: text.replace(
-          / (.*)/,
-          (_all, made: string) => ` ${quoteOutput(made, 110)}${since ? ` (branch ${since} since)` : ""}`,
-        ),
-      }),
+      (made) => ({ at: made.at, text: describeArtifact(made) }),
       (_made, age) => artifactWorth(age),
     ),
     listOf("Skills Invoked", 1, 0.03, ledger.skills.toReversed(), ({ at, text }) => ({ at, text: inline(text) })),

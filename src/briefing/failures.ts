@@ -1,4 +1,3 @@
-import { SET_ASIDE } from "../ledger/failures.ts";
 import type { Failure } from "../ledger/ledger.ts";
 import { hintOf } from "../ledger/shell/hints.ts";
 import { scopeOf } from "../ledger/shell/scope.ts";
@@ -21,8 +20,8 @@ const times = (amount: number): string => (amount > 1 ? ` (${amount} times)` : "
 
 export const describeFolder = (folder: string | undefined): string => (folder ? ` (in ${inline(folder, 120)})` : "");
 
-function describeAttempt({ what, folder, several, suspects }: Failure): string {
-  if (!several) return quoteCommand(what) + describeFolder(folder);
+function describeAttempt({ what, folder, several, setAside, suspects }: Failure): string {
+  if (!several) return quoteCommand(setAside ? `${what} # changes set aside` : what) + describeFolder(folder);
   // Any of them may be to blame, and some may never have run.
   const [entry = "", shared] = ENTERS_FOLDER.exec(suspects[0]?.command ?? "") ?? [];
   const together = suspects.every(({ command }) => command.startsWith(entry));
@@ -30,7 +29,7 @@ function describeAttempt({ what, folder, several, suspects }: Failure): string {
     .slice(0, SHOWN_SUSPECTS)
     .map(({ command }) => quoteCommand(command.slice(together ? entry.length : 0), 90));
   const more = suspects.length > SHOWN_SUSPECTS ? ", …" : "";
-  return `A line with ${shown.join(", ")}${more}${describeFolder(together ? shared : undefined)}${what.endsWith(SET_ASIDE) ? " (changes set aside)" : ""}`;
+  return `A line with ${shown.join(", ")}${more}${describeFolder(together ? shared : undefined)}${setAside ? " (changes set aside)" : ""}`;
 }
 
 /** A slip or a script in the line is mended by another command, which cannot be told from the rest. */

@@ -54,7 +54,7 @@ function standing(plan: Plan, ledger: Ledger): { active: boolean; status: string
 /** A caution for open tasks that the work has left behind. */
 export function staleTaskLines({ tasks, tasksUpdated: at, artifacts, words }: Ledger): Pick<PlanLine, "text" | "at">[] {
   if (!at || !tasks.some(isOpenTask)) return [];
-  const commits = artifacts.filter((made) => made.at.seq > at.seq && made.text.startsWith("commit ")).length;
+  const commits = artifacts.filter((made) => made.at.seq > at.seq && made.kind === "commit").length;
   const requests = words.filter((word) => word.at.seq > at.seq && word.via === "prompt").length;
   if (Math.max(commits, requests) < STALE_AFTER) return [];
   const since = commits >= STALE_AFTER ? "commits" : "requests";

@@ -3,8 +3,6 @@ import { append, take } from "./lists.ts";
 
 const MAX_FAILURES = 60;
 export const MAX_WHAT_CHARS = 160;
-/** Ends the `what` of a run without the agent's changes. */
-export const SET_ASIDE = " # changes set aside";
 
 /** In events: room to read a help text or two before trying again. */
 const RETRY_WITHIN = 16;
@@ -18,17 +16,21 @@ const goesOn = (earlier: Failure, { suspects }: Pick<Failure, "suspects">): bool
 
 /** `since` is the line of the call. A long command may tell of one failure in several results. */
 export function recordFailure(ledger: Ledger, failure: Omit<Failure, "times">, since: number): void {
-  const earlier = take(ledger.failures, (other) => other.what === failure.what && other.folder === failure.folder);
+  const earlier = take(
+    ledger.failures,
+    (other) => other.what === failure.what && other.folder === failure.folder && !other.setAside === !failure.setAside,
+  );
   const sameRun = earlier?.at.file === failure.at.file && earlier.at.line > since;
   const cause = (sameRun && earlier.cause) || failure.cause;
   const times = sameRun ? earlier.times : earlier && goesOn(earlier, failure) ? earlier.times + 1 : 1;
-  const { at, what, folder, several, exit, minor, malformed, suspects, brokenPart, compile, tests } = failure;
+  const { at, what, folder, several, setAside, exit, minor, malformed, suspects, brokenPart, compile, tests } = failure;
   // Every step is compared with every failure, which is much faster when all have one shape.
   const entry = {
     at,
     what,
     folder,
     several,
+    setAside,
     cause,
     exit,
     times,

@@ -70,6 +70,8 @@ const Failure = v.object({
   folder: v.optional(v.string()),
   /** `what` only lists the suspects, and is no line that was typed. */
   several: v.optional(v.boolean()),
+  /** It ran without the agent's changes. */
+  setAside: v.optional(v.boolean()),
   cause: v.string(),
   exit: v.optional(v.number()),
   times: v.number(),
@@ -98,12 +100,25 @@ const Refusal = v.object({
 });
 export type Refusal = v.InferOutput<typeof Refusal>;
 
-const Artifact = v.object({
-  ...Quote.entries,
-  /** Of a commit: its working tree, and what may have taken it off its branch. */
-  tree: v.optional(v.string()),
+const Commit = v.object({
+  kind: v.literal("commit"),
+  at: At,
+  branch: v.string(),
+  /** The first of its history. */
+  root: v.boolean(),
+  hash: v.string(),
+  subject: v.string(),
+  /** The working tree that it was made in. */
+  tree: v.string(),
+  /** What may have taken it off its branch. */
   since: v.optional(v.picklist(["rebased", "reset"])),
 });
+export type Commit = v.InferOutput<typeof Commit>;
+
+/** A pull request, an issue or a release. */
+const Opened = v.object({ kind: v.literal("opened"), at: At, address: v.string() });
+
+const Artifact = v.variant("kind", [Commit, Opened]);
 export type Artifact = v.InferOutput<typeof Artifact>;
 
 const Worker = v.object({

@@ -1,8 +1,8 @@
 import { clean } from "../../text/clean.ts";
 import { shorten } from "../../text/shorten.ts";
-import type { Artifact, At, Ledger } from "../ledger.ts";
+import type { Artifact, At, Commit, Ledger } from "../ledger.ts";
 import { append } from "../lists.ts";
-import { MAX_ARTIFACT_CHARS, MAX_ARTIFACTS, NO_BRANCH } from "./names.ts";
+import { MAX_ARTIFACT_CHARS, MAX_ARTIFACTS, MAX_BRANCH_CHARS, NO_BRANCH } from "./names.ts";
 import { folderOf } from "./places.ts";
 import { type Step, unquoted, wordsOf } from "./steps.ts";
 
@@ -10,8 +10,7 @@ import { type Step, unquoted, wordsOf } from "./steps.ts";
 
 const CHANGES_HISTORY = /^git (commit|cherry-pick|revert|reset|rebase|pull)(?: |$)/;
 const SWITCHES = /^git (?:checkout|switch) (?!(?:.* )?-- )|^gh pr checkout\b/;
-const RECEIPT = /^\[\S+(?: \(root-commit\))? [0-9a-f]{7,}\] .*/gm;
-const LISTED = /^commit \[(\S+)(?: \(root-commit\))? ([0-9a-f]+)\]/;
+const RECEIPT = /^\[(\S+)( \(root-commit\))? ([0-9a-f]{7,64})\] (.*)/gm;
 const REBASED = /Successfully rebased and updated refs\/heads\/(\S+)\./;
 const QUIET = /^(?:--quiet|-[as]*q[asm]*)$/;
 const RESET_MODE = /^--(?:soft|mixed|hard|keep|merge)$/;
@@ -28,15 +27,16 @@ interface Ran {
   at: At;
 }
 
-const branchOf = ({ text }: Artifact): string | undefined => LISTED.exec(text)?.[1];
+export const isCommit = (made: Artifact): made is Commit => made.kind === "commit";
+const isSame = (a: Commit, b: Commit): boolean => a.hash === b.hash && a.branch === b.branch && a.subject === b.subject;
 const isQuiet = ({ program }: Step): boolean => wordsOf(program).some((word) => QUIET.test(word));
 const printsReceipt = (step: Step): boolean =>
   /^git (?:commit|cherry-pick|revert)\b/.test(step.program) && !isQuiet(step);
 const stepsBefore = ({ steps, step }: Ran): Step[] => steps.slice(0, steps.indexOf(step));
-const onBranch = ({ artifacts }: Ledger, branch: string | undefined): Artifact[] =>
-  branch ? artifacts.filter((made) => branchOf(made) === branch) : [];
+const onBranch = ({ artifacts }: Ledger, branch: string | undefined): Commit[] =>
+  artifacts.filter(isCommit).filter((made) => made.branch === branch);
 
-export const lastCommit = ({ artifacts }: Ledger): Artifact | undefined => artifacts.findLast(branchOf);
+export const lastCommit = ({ artifacts }: Ledger): Commit | undefined => artifacts.findLast(isCommit);
 
 function treeOf(ledger: Ledger, step: Step): string {
   const given = /\bgit -C ("[^"]*"|\S+)/.exec(step.text)?.[1];
@@ -44,30 +44,45 @@ function treeOf(ledger: Ledger, step: Step): string {
 }
 
 /** The listed commits of the branch that a step ran on. Only the project's own branch is recorded. */
-function commitsAt(ledger: Ledger, ran: Ran): Artifact[] {
+function commitsAt(ledger: Ledger, ran: Ran): Commit[] {
   if (stepsBefore(ran).some(({ program }) => SWITCHES.test(program))) return [];
   const tree = treeOf(ledger, ran.step);
   const { branch } = ledger.session;
-  const last = ledger.artifacts.findLast((made) => made.tree === tree);
-  return onBranch(ledger, tree === "." && branch && branch !== NO_BRANCH ? branch : last && branchOf(last));
+  const last = ledger.artifacts.filter(isCommit).findLast((made) => made.tree === tree);
+  return onBranch(ledger, tree === "." && branch && branch !== NO_BRANCH ? branch : last?.branch);
 }
 
 /** Those that are known to be the newest, since no commit without a name followed them. */
-const onTop = ({ unlisted }: Ledger, commits: readonly Artifact[]): Artifact[] =>
+const onTop = ({ unlisted }: Ledger, commits: readonly Commit[]): Commit[] =>
   commits.filter(({ at }) => at.seq > (unlisted?.seq ?? 0));
 
 function drop(ledger: Ledger, gone: readonly Artifact[]): void {
   ledger.artifacts = ledger.artifacts.filter((made) => !gone.includes(made));
 }
 
+/** The commit that a step reported. The receipts of a line come in the order of its steps. */
+function reportedBy(ledger: Ledger, ran: Ran): Commit | undefined {
+  const { step, output, at } = ran;
+  const receipts = printsReceipt(step) ? [...clean(output).matchAll(RECEIPT)] : [];
+  const [, branch, root, hash = "", subject = ""] = receipts[stepsBefore(ran).filter(printsReceipt).length] ?? [];
+  if (!branch) return undefined;
+  return {
+    kind: "commit",
+    at,
+    branch: shorten(branch, MAX_BRANCH_CHARS),
+    root: !!root,
+    hash,
+    subject: shorten(subject, MAX_ARTIFACT_CHARS),
+    tree: treeOf(ledger, step),
+  };
+}
+
 function foldCommit(ledger: Ledger, ran: Ran): void {
-  const { step, done, output, at } = ran;
-  const receipts = printsReceipt(step) ? (clean(output).match(RECEIPT) ?? []) : [];
-  const receipt = receipts[stepsBefore(ran).filter(printsReceipt).length];
-  const made = receipt && { at, text: `commit ${shorten(receipt, MAX_ARTIFACT_CHARS)}`, tree: treeOf(ledger, step) };
-  if (made ? ledger.artifacts.some(({ text }) => text === made.text) : !done) return;
+  const { step, done, at } = ran;
+  const made = reportedBy(ledger, ran);
+  if (made ? ledger.artifacts.some((other) => isCommit(other) && isSame(other, made)) : !done) return;
   if (wordsOf(step.program).includes("--amend") && (made || step.decides || isQuiet(step)))
-    drop(ledger, onTop(ledger, made ? onBranch(ledger, branchOf(made)) : commitsAt(ledger, ran)).slice(-1));
+    drop(ledger, onTop(ledger, made ? onBranch(ledger, made.branch) : commitsAt(ledger, ran)).slice(-1));
   if (made) append(ledger.artifacts, made, MAX_ARTIFACTS);
   else ledger.unlisted = at;
 }
@@ -85,7 +100,7 @@ function foldReset(ledger: Ledger, ran: Ran): void {
   if (!target || !(ran.done || ran.output.includes("HEAD is now at "))) return;
   const commits = commitsAt(ledger, ran);
   const hash = /^[0-9a-f]{7,40}$/.test(target) ? target.slice(0, 7) : undefined;
-  const kept = commits.findLastIndex(({ text }) => hash && LISTED.exec(text)?.[2]?.startsWith(hash));
+  const kept = commits.findLastIndex((commit) => hash && commit.hash.startsWith(hash));
   const [, count, marks = ""] = STEPS_BACK.exec(target) ?? [];
   const back = count ? Number(count) : marks.length;
   const top = onTop(ledger, commits);

@@ -1,7 +1,7 @@
 import { oneLine, shorten } from "../../text/shorten.ts";
 import { type Of, typedOf } from "../../transcript/event.ts";
 import { causeOf } from "../cause.ts";
-import { MAX_WHAT_CHARS, SET_ASIDE } from "../failures.ts";
+import { MAX_WHAT_CHARS } from "../failures.ts";
 import type { Failure, Ledger } from "../ledger.ts";
 import { isSlip } from "../slips.ts";
 import { type Blame, brokenPartOf, compileOf } from "./blame.ts";
@@ -50,9 +50,10 @@ export function failureOf(
   const onCopy = commands.length > 0 && commands.every(isInScratch);
   const only = commands.length === 1 ? commands[0] : undefined;
   return {
-    what: shorten(bySuspects ? oneLine(commands.join(", ")) : typed, MAX_WHAT_CHARS) + (onBaseline ? SET_ASIDE : ""),
+    what: shorten(bySuspects ? oneLine(commands.join(", ")) : typed, MAX_WHAT_CHARS),
     folder: bySuspects ? undefined : call.folder?.slice(0, MAX_WHAT_CHARS),
     several: bySuspects && (!only || shared),
+    setAside: onBaseline,
     cause,
     minor: onBaseline || onCopy || looked || !!call.slip || isSlip(line, rawOutput, cause),
     suspects: (commands.length > 0 ? commands : [line]).map(suspectOf),

@@ -1,3 +1,4 @@
+import { isOpenFailure } from "../ledger/failures.ts";
 import type { Artifact, Failure, Ledger, Refusal, Worker } from "../ledger/ledger.ts";
 import { NO_BRANCH } from "../ledger/shell/names.ts";
 import { withoutOutdated } from "../ledger/since.ts";
@@ -6,7 +7,7 @@ import { inline, quoteCommand, quoteOutput } from "../text/quote.ts";
 import { count } from "../text/shorten.ts";
 import { lineMark } from "../transcript/marks.ts";
 import { rankCommands } from "./commands.ts";
-import { describeFailure, describeFolder, isOneOff } from "./failures.ts";
+import { describeFailure, describeFolder } from "./failures.ts";
 import type { BriefingInput } from "./input.ts";
 import { gainOf } from "./novelty.ts";
 import { type Item, orderOf } from "./page.ts";
@@ -120,7 +121,6 @@ export function factLists(input: BriefingInput): FactList[] {
   const lesson = (entry: Failure): number => failureWorth(entry, ledger);
   const commands = rankCommands(ledger);
   const ended = workers.filter(({ status }) => status !== "running").reverse();
-  const isOpen = (entry: Failure): boolean => !entry.rerun && !isOneOff(entry);
   const inForce = [
     listOf("Active Plan", -1, 1, planLines(input), (line) => line),
     listOf("Current Phase", -1, 1, ledger.planning ? ["Plan mode is on."] : [], said),
@@ -152,7 +152,7 @@ export function factLists(input: BriefingInput): FactList[] {
       holds,
     ),
     listOf("Editing Files", -1, 0.1, gitLines(input), said),
-    listOf("Failed Attempts", 1, 0.08, failures.filter(isOpen).reverse(), failure, lesson),
+    listOf("Failed Attempts", 1, 0.08, failures.filter(isOpenFailure).reverse(), failure, lesson),
     { items: commands.checks, share: 0.06 },
     listOf(
       "Editing Files",
@@ -186,6 +186,6 @@ export function factLists(input: BriefingInput): FactList[] {
     ),
     { items: commands.others, share: 0.02 },
     past(listOf("TaskList Summary", 2, 0.02, tasks.filter((entry) => !isOpenTask(entry)).reverse(), task)),
-    listOf("Failed Attempts", 2, 0, failures.filter((entry) => !isOpen(entry)).reverse(), failure, lesson),
+    listOf("Failed Attempts", 2, 0, failures.filter((entry) => !isOpenFailure(entry)).reverse(), failure, lesson),
   ];
 }

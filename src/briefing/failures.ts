@@ -1,6 +1,6 @@
+import { isOneOff } from "../ledger/failures.ts";
 import type { Failure } from "../ledger/ledger.ts";
 import { hintOf } from "../ledger/shell/hints.ts";
-import { scopeOf } from "../ledger/shell/scope.ts";
 import { deletedSince, workSince } from "../ledger/since.ts";
 import { inline, quoteCommand, quoteOutput } from "../text/quote.ts";
 import { lineMark } from "../transcript/marks.ts";
@@ -31,10 +31,6 @@ function describeAttempt({ what, folder, several, setAside, suspects }: Failure)
   const more = suspects.length > SHOWN_SUSPECTS ? ", …" : "";
   return `A line with ${shown.join(", ")}${more}${describeFolder(together ? shared : undefined)}${setAside ? " (changes set aside)" : ""}`;
 }
-
-/** A slip or a script in the line is mended by another command, which cannot be told from the rest. */
-export const isOneOff = ({ minor, suspects }: Failure): boolean =>
-  minor || suspects.every(({ command }) => scopeOf(command)?.scripted);
 
 /** What became of a failure, as far as the transcript shows. */
 function describeSequel(failure: Failure, { sources, ledger }: BriefingInput): string {

@@ -2,6 +2,7 @@ import type { Ledger, Plan } from "../ledger/ledger.ts";
 import { REQUESTS_TO_LAPSE } from "../ledger/plans.ts";
 import { inline } from "../text/quote.ts";
 import { count } from "../text/shorten.ts";
+import { opensTurn } from "../transcript/event.ts";
 import type { BriefingInput } from "./input.ts";
 
 /** Agents forget to tick off their last tasks, so even open ones keep a plan active only for this many requests. */
@@ -13,7 +14,7 @@ export const isOpenTask = ({ status }: { status: string }): boolean => !/^(?:com
 
 /** The tasks that were set for this plan: those of the first turn to set any, if that came soon after it. */
 function tasksOf(plan: Plan, { tasks, words }: Ledger): Ledger["tasks"] {
-  const requests = words.filter(({ at, via }) => at.seq > plan.at.seq && (via === "prompt" || via === "command"));
+  const requests = words.filter(({ at, via }) => at.seq > plan.at.seq && opensTurn(via));
   const later = tasks.filter(({ at }) => at.seq > plan.at.seq);
   const turns = later.map((task) => requests.filter(({ at }) => at.seq < task.at.seq).length);
   const first = Math.min(...turns);

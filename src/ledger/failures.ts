@@ -1,5 +1,6 @@
 import type { At, Failure, Ledger } from "./ledger.ts";
 import { append, take } from "./lists.ts";
+import { scopeOf } from "./shell/scope.ts";
 
 const MAX_FAILURES = 60;
 export const MAX_WHAT_CHARS = 160;
@@ -8,6 +9,13 @@ export const MAX_WHAT_CHARS = 160;
 const RETRY_WITHIN = 16;
 
 export const followsSoon = (failure: Pick<Failure, "at">, at: At): boolean => at.seq - failure.at.seq <= RETRY_WITHIN;
+
+/** A slip or a script in the line is mended by another command, which cannot be told from the rest. */
+export const isOneOff = ({ minor, suspects }: Failure): boolean =>
+  minor || suspects.every(({ command }) => scopeOf(command)?.scripted);
+
+/** Whether it may still be the state of the work. */
+export const isOpenFailure = (failure: Failure): boolean => !failure.rerun && !isOneOff(failure);
 
 /** The count starts again after a run that went well. Long lines that differ may be cut to the same `what`. */
 const goesOn = (earlier: Failure, { suspects }: Pick<Failure, "suspects">): boolean =>

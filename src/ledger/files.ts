@@ -8,10 +8,6 @@ const MAX_FILES = 300;
 export function foldFile(ledger: Ledger, path: string, change: FileChange, at: At): void {
   const earlier = take(ledger.files, (file) => file.path === path);
   const stillNew = earlier?.change === "created" && change === "edited";
-  append(
-    ledger.files,
-    { at, path, change: stillNew ? "created" : change, times: (earlier?.times ?? 0) + 1 },
-    MAX_FILES,
-  );
+  append(ledger.files, { at, path, change: stillNew ? "created" : change }, MAX_FILES);
   foldWorkOnPlan(ledger, path);
 }

@@ -48,7 +48,7 @@ export function fold(ledger: Ledger, event: Event, { file, line, time = "" }: Pl
   }
   switch (event.kind) {
     case "session":
-      for (const key of ["cwd", "branch", "title", "model", "provider"] as const)
+      for (const key of ["cwd", "branch", "model", "provider"] as const)
         ledger.session[key] = event[key] || ledger.session[key];
       break;
     case "user":

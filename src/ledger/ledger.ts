@@ -160,7 +160,6 @@ export const Ledger = v.object({
   session: v.object({
     cwd: v.string(),
     branch: v.string(),
-    title: v.string(),
     model: v.string(),
     provider: v.string(),
   }),
@@ -210,9 +209,7 @@ export const Ledger = v.object({
   workers: v.array(Worker),
   panes: v.array(Quote),
   skills: v.array(Quote),
-  files: v.array(
-    v.object({ at: At, path: v.string(), change: v.picklist([...FILE_CHANGES, "restored by git"]), times: v.number() }),
-  ),
+  files: v.array(v.object({ at: At, path: v.string(), change: v.picklist([...FILE_CHANGES, "restored by git"]) })),
   /** Commits and pull requests that commands reported. */
   artifacts: v.array(Artifact),
   /** The last commit that printed no name, and so is not among them. */
@@ -228,7 +225,7 @@ export type Ledger = v.InferOutput<typeof Ledger>;
 export function emptyLedger(): Ledger {
   return {
     seq: 0,
-    session: { cwd: "", branch: "", title: "", model: "", provider: "" },
+    session: { cwd: "", branch: "", model: "", provider: "" },
     delivery: { compactions: 0, boundary: "", given: [] },
     latest: [],
     words: [],

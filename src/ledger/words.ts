@@ -1,6 +1,6 @@
 import { type Passage, passages } from "../text/passages.ts";
 import { shorten, shortenMiddle } from "../text/shorten.ts";
-import type { Of } from "../transcript/event.ts";
+import { type Of, opensTurn } from "../transcript/event.ts";
 import { HANDOFF_SKILL } from "../transcript/handoff.ts";
 import { COMPACT_WITH_FOCUS, MAX_FOCUS_CHARS, OWN_SKILL } from "../transcript/own.ts";
 import { unansweredWorth } from "./echo.ts";
@@ -66,19 +66,19 @@ export function foldUser(ledger: Ledger, event: Of<"user">, at: At, time: string
 
   const text = foldPins(ledger, event.text.trim(), at);
   if (!text) return;
-  const opensTurn = via === "prompt" || via === "command";
-  const aside = opensTurn && (focus !== undefined || OWN_SKILL.test(text));
+  const opens = opensTurn(via);
+  const aside = opens && (focus !== undefined || OWN_SKILL.test(text));
   const about = shorten(event.about || (via === "prompt" && !aside ? repliedTo(ledger, text) : ""), 300);
   const said: Circumstances = {
     via,
     afterInterruption: ledger.turn.interrupted && !aside,
-    opening: opensTurn && !aside && ledger.request === undefined && ledger.words.length === 0,
+    opening: opens && !aside && ledger.request === undefined && ledger.words.length === 0,
     answers: ledger.question !== undefined && about !== "",
     length: text.length,
   };
   // A /compact that the host takes as a command has no turn of its own.
   if (aside) ledger.turn.aside ||= via === "prompt" || !focus;
-  else if (opensTurn) {
+  else if (opens) {
     startTurn(ledger, at);
     foldRequest(ledger, text, about, at);
   }

@@ -5,6 +5,9 @@ export type HostName = (typeof HOST_NAMES)[number];
 export const CHANNELS = ["prompt", "midturn", "answer", "refusal", "command"] as const;
 export type Channel = (typeof CHANNELS)[number];
 
+/** Words that come any other way fall within a turn that is under way. */
+export const opensTurn = (via: Channel): boolean => via === "prompt" || via === "command";
+
 export const TOOL_KINDS = ["shell", "read", "edit", "other"] as const;
 export const WORKER_STATUSES = ["running", "idle", "finished", "failed", "stopped", "unknown"] as const;
 export type WorkerStatus = (typeof WORKER_STATUSES)[number];
@@ -61,7 +64,7 @@ export interface TaskChange {
  * Fields named `raw…` are bulky and seldom shown, so they are redacted where they are used; all others arrive redacted.
  */
 export type Event =
-  | { kind: "session"; cwd?: string; branch?: string; title?: string; model?: string; provider?: string }
+  | { kind: "session"; cwd?: string; branch?: string; model?: string; provider?: string }
   /** `about` is the question answered or the call refused. `textLine` is where the words stand, if in an earlier line. */
   | { kind: "user"; via: Channel; text: string; about?: string; textLine?: number }
   /** What a parent agent told its subagent. */

@@ -11,7 +11,7 @@ import { jobStatus, readCommand, readQueue, readQueuedCommand, readUserText } fr
 
 /** Known records that hold nothing for us. Some repeat the conversation, which must not count twice. */
 const BOOKKEEPING =
-  /^(?:api-request.*|file-history-.*|call-started|tools-used|declined-call|mode|atis-latch|cost-state|progress|agent-name|pr-link|frame-link|bridge-session|worktree-state|relocated|started|result)$/;
+  /^(?:api-request.*|file-history-.*|call-started|tools-used|declined-call|mode|atis-latch|cost-state|progress|summary|ai-title|custom-title|agent-name|pr-link|frame-link|bridge-session|worktree-state|relocated|started|result)$/;
 
 function readUser(context: Context, record: Fields): void {
   const { content } = fields(record.message);
@@ -129,11 +129,6 @@ function readRecord(context: Context, record: Fields): boolean {
       return true;
     case "permission-mode":
       setPlanning(context, record.permissionMode === "plan");
-      return true;
-    case "summary":
-    case "ai-title":
-    case "custom-title":
-      context.emit({ kind: "session", title: string(record.customTitle ?? record.aiTitle ?? record.summary) });
       return true;
     default:
       return BOOKKEEPING.test(string(record.type));

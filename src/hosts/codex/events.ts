@@ -89,9 +89,6 @@ export function readEvent(context: Context, event: Fields): void {
         status: string(fields(event.goal).status) || "cleared",
       });
       break;
-    case "thread_name_updated":
-      emit({ kind: "session", title: string(event.thread_name) });
-      break;
     case "thread_settings_applied":
       emit({ kind: "session", provider: string(fields(event.thread_settings).model_provider_id) });
       break;

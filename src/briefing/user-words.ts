@@ -1,4 +1,4 @@
-import type { Ledger, Piece, Word } from "../ledger/ledger.ts";
+import type { Ledger, Piece, UserMessage } from "../ledger/ledger.ts";
 import { weighedWords } from "../ledger/words.ts";
 import { FOR_GOOD, PERMITS, QUESTION, RULE } from "../text/cues.ts";
 import { inert, inline } from "../text/quote.ts";
@@ -34,7 +34,7 @@ const RARE = 4;
 /** A refused call's file is told by its name. */
 const LEADING_FOLDERS = /(?<=^\w+ )(?:\w:)?[\\/]\S{20,}[\\/]/;
 
-function aboutLabel(via: Word["via"], about: string, max: number): string {
+function aboutLabel(via: UserMessage["via"], about: string, max: number): string {
   if (via === "refusal") return `refusing ${shorten(about.replace(LEADING_FOLDERS, "…/"), 50)}`;
   // A question has its point at its end, and options may follow it.
   if (QUESTION.test(about)) return `replying to: ${ending(about, max)}`;
@@ -42,7 +42,7 @@ function aboutLabel(via: Word["via"], about: string, max: number): string {
   return `${asked ? "replying to" : "after the agent said"}: ${shorten(about, asked ? 2 * max : max)}`;
 }
 
-function labelOf({ via, about, length }: Pick<Word, "via" | "about" | "length">, status?: string): string {
+function labelOf({ via, about, length }: Pick<UserMessage, "via" | "about" | "length">, status?: string): string {
   const notes = [
     status && `last request, ${status}`,
     via === "midturn" && "mid-turn",
@@ -98,7 +98,7 @@ interface Scored {
   embedded: boolean;
 }
 
-function scoredPieces(word: Word, fade: number, hostKeeps: boolean): Scored[] {
+function scoredPieces(word: UserMessage, fade: number, hostKeeps: boolean): Scored[] {
   const label = labelOf(word);
   const answers = word.about !== "" && word.via !== "refusal";
   const items = new Map<number, Item>();

@@ -3,6 +3,7 @@ import { clean } from "../text/clean.ts";
 import { flatten, parseJson } from "../text/json.ts";
 import { walk } from "../thread/walk.ts";
 import { openTranscript } from "../transcript/compressed.ts";
+import { markedLine } from "../transcript/event.ts";
 import { decode, readLines } from "../transcript/lines.ts";
 import { fileLabel } from "../transcript/marks.ts";
 import { isLive, type Source } from "../transcript/progress.ts";
@@ -37,8 +38,7 @@ export function recordAt(thread: Thread, mark: string): { hits: Hit[]; sources: 
     begin() {
       hits = [];
       return (event, place, linked) => {
-        const here =
-          ((event.kind === "user" && event.textLine) || place.line) === line && place.file === fileOf(linked);
+        const here = markedLine(event, place.line) === line && place.file === fileOf(linked);
         const text = here ? textOf(event) : undefined;
         if (text) hits.push({ file: place.file, line, speaker: text.speaker, text: clean(text.raw), score: 1 });
       };

@@ -3,6 +3,7 @@ import { FAILURE } from "../text/cues.ts";
 import { terms } from "../text/segment.ts";
 import { speech } from "../transcript/describe.ts";
 import type { Event } from "../transcript/event.ts";
+import { markedLine } from "../transcript/event.ts";
 import { isOwnCall } from "../transcript/own.ts";
 import type { Sink } from "../transcript/source.ts";
 import { type Found, type Hit, PASSAGE_CHARS, rankPassages, type Text } from "./search-ranking.ts";
@@ -76,7 +77,7 @@ export function openSearch(query: string): Search {
       const has = present(lower);
       seen++;
       for (const index of has) holders[index] = (holders[index] ?? 0) + 1;
-      const line = (event.kind === "user" && event.textLine) || place.line;
+      const line = markedLine(event, place.line);
       // An answer seldom repeats the words of what it answers.
       const near = lastSaid;
       if (event.kind === "user" || event.kind === "agent") lastSaid = present(lower.slice(-PASSAGE_CHARS));

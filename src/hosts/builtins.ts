@@ -25,11 +25,6 @@ export function commandEnvironment(command: string, env: NodeJS.ProcessEnv): Nod
   return guardCommand(command, env);
 }
 
-/** A host's CLI runs a prompt that starts with a slash as a command. */
-export function asPrompt(input: string): string {
-  return /^\s*\//.test(input) ? `Input:\n${input}` : input;
-}
-
 function isBuiltinName(name: string): name is BuiltinName {
   return Object.hasOwn(BUILTINS, name);
 }

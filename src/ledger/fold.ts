@@ -1,5 +1,5 @@
 import { shorten } from "../text/shorten.ts";
-import { type Event, isDialogue, type Place } from "../transcript/event.ts";
+import { type Event, isDialogue, markedLine, type Place } from "../transcript/event.ts";
 import { foldDelivery } from "./delivery.ts";
 import { foldEcho } from "./echo.ts";
 import { forgetMissedEdits } from "./failures.ts";
@@ -53,7 +53,7 @@ export function fold(ledger: Ledger, event: Event, { file, line, time = "" }: Pl
       break;
     case "user":
       foldPlanReply(ledger, event);
-      foldUser(ledger, event, { ...at, line: event.textLine ?? line }, time);
+      foldUser(ledger, event, { ...at, line: markedLine(event, line) }, time);
       break;
     case "assignment":
       foldAssignment(ledger, event.text, at);

@@ -20,7 +20,7 @@ const Piece = v.object({
 export type Piece = v.InferOutput<typeof Piece>;
 
 /** One thing that the user said. */
-const Word = v.object({
+const UserMessage = v.object({
   at: At,
   via: v.picklist(CHANNELS),
   /** The question answered, or the call refused. */
@@ -34,7 +34,7 @@ const Word = v.object({
   /** When it was said, if the host recorded that. Only this orders the words of two sessions. */
   time: v.string(),
 });
-export type Word = v.InferOutput<typeof Word>;
+export type UserMessage = v.InferOutput<typeof UserMessage>;
 
 /** One thing that the agent said, and the circumstances that give it weight. */
 const Message = v.object({
@@ -169,7 +169,7 @@ export const Ledger = v.object({
   /** The last thing that the agent said or did. */
   acted: v.optional(At),
 
-  words: v.array(Word),
+  words: v.array(UserMessage),
   pins: v.array(Quote),
   /** Pins that the user lifted, as they are compared. Notes may still quote them. */
   unpinned: v.array(v.string()),

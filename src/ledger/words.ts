@@ -4,7 +4,7 @@ import { type Of, opensTurn } from "../transcript/event.ts";
 import { HANDOFF_SKILL } from "../transcript/handoff.ts";
 import { COMPACT_WITH_FOCUS, MAX_FOCUS_CHARS, OWN_SKILL } from "../transcript/own.ts";
 import { unansweredWorth } from "./echo.ts";
-import type { At, Ledger, Piece, Word } from "./ledger.ts";
+import type { At, Ledger, Piece, UserMessage } from "./ledger.ts";
 import { append, keepBest } from "./lists.ts";
 import { foldPins } from "./pins.ts";
 import { repliedTo } from "./questions.ts";
@@ -32,7 +32,7 @@ function piecesOf(text: string, said: Circumstances): { pieces: Piece[]; pieceCo
 }
 
 /** The words with what the turn so far adds to their worth. */
-export function weighedWords({ words, turn }: Ledger): Word[] {
+export function weighedWords({ words, turn }: Ledger): UserMessage[] {
   const first = words.findLastIndex(({ at }) => at.seq < turn.from) + 1;
   const echo = turn.echo.toLowerCase();
   const weighed = words.slice(first).map((word) => ({
@@ -50,7 +50,7 @@ function startTurn(ledger: Ledger, at: At): void {
   ledger.turn = { from: at.seq, echo: "", interrupted: false, failed: false, aside: false };
   if (ledger.words.length < MAX_WORDS) return;
   const total = ledger.words.length;
-  const worth = (word: Word, index: number): number =>
+  const worth = (word: UserMessage, index: number): number =>
     Math.max(...word.pieces.map(({ lasting, passing }) => lasting + passing * (index / total) ** 4));
   ledger.words = keepBest(ledger.words, MAX_WORDS * 0.8, worth, () => 1);
 }
@@ -96,7 +96,7 @@ export function foldHandoff(ledger: Ledger, { seq }: At): void {
     ({ at, pieces }) => at.file === 0 && pieces.some(({ text }) => HANDOFF_SKILL.test(text)),
   );
   const sourceEnd = words.at(-1)?.time;
-  const isNewer = (word: Word): boolean => word === asking || (!!sourceEnd && word.time > sourceEnd);
+  const isNewer = (word: UserMessage): boolean => word === asking || (!!sourceEnd && word.time > sourceEnd);
   const newer = words
     .filter(isNewer)
     .map((word, index, all) => ({ ...word, at: { ...word.at, seq: seq + index / all.length } }));

@@ -5,7 +5,7 @@ import type { Source } from "../transcript/progress.ts";
 import type { Content } from "./digest-entries.ts";
 
 export interface Entry extends Place, Content {
-  /** The line that its mark names. A queued prompt stands earlier than the line at which the agent got it. */
+  /** The line that its mark names. */
   shownLine: number;
   offset: number;
   turn: number;

@@ -2,6 +2,7 @@ import type { Settings } from "../settings.ts";
 import { comparable } from "../text/segment.ts";
 import { count } from "../text/shorten.ts";
 import type { Event, Place } from "../transcript/event.ts";
+import { markedLine, opensTurn } from "../transcript/event.ts";
 import type { Progress } from "../transcript/progress.ts";
 import type { Sink } from "../transcript/source.ts";
 import { isReply } from "./credit/quotations.ts";
@@ -48,7 +49,7 @@ export function canGoOn({ tail, firsts, lasts }: Gathered, { isCovered }: Digest
 }
 
 const startsTurn = (event: Event): boolean =>
-  event.kind === "assignment" || (event.kind === "user" && (event.via === "prompt" || event.via === "command"));
+  event.kind === "assignment" || (event.kind === "user" && opensTurn(event.via));
 
 /** Gathers entries in bounded memory. The scope is given here if it is known before the transcript is read. */
 export function collectDigest(settings: Settings, known?: DigestScope, earlier?: Gathered): DigestCollector {
@@ -93,7 +94,7 @@ export function collectDigest(settings: Settings, known?: DigestScope, earlier?:
       const inHead = head.turns > 0 && turn <= head.turns;
       const content = entryOf(event, settings, Math.max((inHead ? head.bytes : tail.bytes) * MESSAGE_SHARE, 200));
       if (!content) return;
-      const shownLine = (event.kind === "user" && event.textLine) || line;
+      const shownLine = markedLine(event, line);
       const about = event.kind === "user" ? answered(lastMessage, event.about) : undefined;
       if (event.kind === "user" || event.kind === "agent") lastMessage = event.kind === "agent" ? event.text : "";
       if (!firsts.has(file)) firsts.set(file, { file, line });

@@ -5,6 +5,7 @@ import { inert } from "../text/quote.ts";
 import { withFile } from "../transcript/bytes.ts";
 import { callLine, type Entry, OUTCOME_WORDS, speech } from "../transcript/describe.ts";
 import type { Event } from "../transcript/event.ts";
+import { markedLine } from "../transcript/event.ts";
 import { fingerprint } from "../transcript/fingerprint.ts";
 import { lineMark } from "../transcript/marks.ts";
 import type { Sink } from "../transcript/source.ts";
@@ -68,7 +69,7 @@ export function openHistory(folder: string, keptBytes: number): HistoryWriter {
       const entry = entryOf(event);
       if (!entry) return;
       // Every line is labelled, so that a hit from grep says who spoke and no text can forge a speaker.
-      const label = `${lineMark({ file: place.file, line: (event.kind === "user" && event.textLine) || place.line }, sources)} ${entry.speaker}: `;
+      const label = `${lineMark({ file: place.file, line: markedLine(event, place.line) }, sources)} ${entry.speaker}: `;
       pending += `${label}${inert(entry.text).split(/\n\s*/).join(`\n${label}`)}\n`;
       if (pending.length > FLUSH_CHARS) flush();
     },

@@ -1,5 +1,6 @@
 import type { BriefingInput } from "../briefing/input.ts";
 import { notesAreOlder } from "../briefing/notes.ts";
+import { isOpenFailure } from "../ledger/failures.ts";
 import { withSaves } from "../notes/merge.ts";
 import { backupFolder, statePath } from "../store/documents.ts";
 import { readFocus } from "../store/focus.ts";
@@ -70,7 +71,7 @@ export function summarize(input: BriefingInput, { progress }: Reading): Summary 
   const { ledger, notes } = input;
   const { skipped, understood, oversized, skippedLately, missing } = progress;
   const running = ledger.workers.filter(({ status }) => status === "running").length;
-  const open = ledger.failures.filter(({ minor, rerun }) => !minor && !rerun).length;
+  const open = ledger.failures.filter(isOpenFailure).length;
   const contents = [
     ledger.words.length > 0 && "your words",
     ledger.pins.length > 0 && count(ledger.pins.length, "pin"),

@@ -122,3 +122,6 @@ export interface Reader {
 }
 
 export type OpenReader = (path: string, snapshot: unknown, emit: Emit) => Reader;
+
+/** The line that an event's mark names. A queued prompt stands earlier than the line at which the agent got it. */
+export const markedLine = (event: Event, line: number): number => (event.kind === "user" && event.textLine) || line;

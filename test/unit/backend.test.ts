@@ -167,10 +167,6 @@ describe("a custom command", () => {
     expect(await run("echo notes", { input: "x".repeat(3_000_000) })).toEqual({ ok: true, reply: "notes\n" });
   });
 
-  it("never gets a digest that reads as a slash command", async () => {
-    expect(await run("cat", { input: "/clear it" })).toEqual({ ok: true, reply: "Input:\n/clear it" });
-  });
-
   it.each([
     ["no-such-program", expect.stringMatching(/^exit code 127: .*no-such-program: command not found$/)],
     ["echo 'Not logged in'; exit 1", "exit code 1: Not logged in"],

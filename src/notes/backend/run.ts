@@ -10,13 +10,7 @@ import {
   type OptionalFlags,
   type ThreadOrigin,
 } from "../../hosts/backend.ts";
-import {
-  asPrompt,
-  type BuiltinChoice,
-  type BuiltinName,
-  commandEnvironment,
-  parseBuiltin,
-} from "../../hosts/builtins.ts";
+import { type BuiltinChoice, type BuiltinName, commandEnvironment, parseBuiltin } from "../../hosts/builtins.ts";
 import { findExecutable } from "../../hosts/executable.ts";
 import { complaintOf, couldNotRun, explain, withQuote } from "./failure.ts";
 import type { Outcome } from "./protocol.ts";
@@ -51,7 +45,6 @@ export async function runBackend(spec: string, call: BackendCall): Promise<Backe
   try {
     const run: Run = {
       ...call,
-      input: asPrompt(call.input),
       env: { ...call.env, COMPACT_PLUS_NESTED: "1" },
       scratch: resolve(tmpdir(), `compact-plus-${randomUUID()}`),
       startedAt: performance.now(),

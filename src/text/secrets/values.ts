@@ -12,7 +12,7 @@ export const STAND_IN: RegExp = new RegExp(
 );
 
 /** Values that say where a secret is. AWS secret keys can start with a slash too, and are 40 characters of base64. */
-export const LOCATION: RegExp =
+const LOCATION: RegExp =
   /^(?!(?=.*[A-Z])[A-Za-z\d+/]{40}$)(?:(?:~|\.{1,2}|\$\w+)?\/[\w./@ -]*$|[A-Z]:[\\/]|[a-z]{2,8}:\/\/|[\w./-]+\.(?:pem|key|json|txt|ya?ml|[jt]sx?|py|rs|go|md)(?::\d+)*$)/;
 
 /** Types, settings and function words: what follows `password:` or `--token` in code, help texts and prose. */

@@ -72,11 +72,12 @@ function describeWorker({ id, type, label, status, report }: Worker, withReport:
   return `${type === "shell" ? "Background shell" : "Subagent"} ${inline(id, 60)}, ${WORKER_STATUS[status]}${name}${said}`;
 }
 
-function describeArtifact(made: Artifact): string {
+function describeArtifact(made: Artifact, { git, ledger }: BriefingInput): string {
   if (made.kind === "opened") return `opened ${quoteOutput(made.address, SHOWN_ARTIFACT_CHARS)}`;
-  const { branch, root, hash, subject, since } = made;
-  const receipt = `[${branch}${root ? " (root-commit)" : ""} ${hash}] ${subject}`;
-  return `commit ${quoteOutput(receipt, SHOWN_ARTIFACT_CHARS)}${since ? ` (branch ${since} since)` : ""}`;
+  const { branch, hash, subject, since } = made;
+  const elsewhere =
+    branch === (git?.branch ?? ledger.session.branch) ? "" : ` on ${inline(branch, SHOWN_ARTIFACT_CHARS)}`;
+  return `commit ${hash}${elsewhere} ${quoteOutput(subject, SHOWN_ARTIFACT_CHARS)}${since ? ` (branch ${since} since)` : ""}`;
 }
 
 function withoutGit({ session: { branch }, workers }: Ledger): string[] {
@@ -170,7 +171,7 @@ export function factLists(input: BriefingInput): FactList[] {
       2,
       0.03,
       ledger.artifacts.toReversed(),
-      (made) => ({ at: made.at, text: describeArtifact(made) }),
+      (made) => ({ at: made.at, text: describeArtifact(made, input) }),
       (_made, age) => artifactWorth(age),
     ),
     listOf("Skills Invoked", 1, 0.03, ledger.skills.toReversed(), ({ at, text }) => ({ at, text: inline(text) })),

@@ -26,6 +26,8 @@ const STANDING = 0.85;
 const HALF_LIFE = 25;
 /** Below this a piece is a log line or small talk, shown only if there is room to spare. */
 const WORTH_SHOWING = 0.4;
+/** In the body of a long paste, so is a line that tells of an error. The agent's account of it says more. */
+const WORTH_SHOWING_EMBEDDED = 0.6;
 const LONG_MESSAGE = 1500;
 /** A shorter remark that answers nothing says little once its moment has passed. */
 const FULL_REMARK = 45;
@@ -159,7 +161,7 @@ export type RankedWords = readonly { item: Item; tier: keyof Tiers; routine: boo
 
 function tierOf(worth: number, stands: boolean, embedded: boolean): keyof Tiers {
   if (stands) return embedded ? "embedded" : "standing";
-  return worth < WORTH_SHOWING ? "spare" : "passing";
+  return worth < (embedded ? WORTH_SHOWING_EMBEDDED : WORTH_SHOWING) ? "spare" : "passing";
 }
 
 /** All the user's words, best first. The `routine` ones are in prompts that the host keeps, and need not be repeated. */

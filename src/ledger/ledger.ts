@@ -105,7 +105,6 @@ const Commit = v.object({
   at: At,
   branch: v.string(),
   /** The first of its history. */
-  root: v.boolean(),
   hash: v.string(),
   subject: v.string(),
   /** The working tree that it was made in. */

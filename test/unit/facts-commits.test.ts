@@ -35,7 +35,7 @@ describe.each(HOSTS)("on %s", (host) => {
   ])("two commits are listed as %j after %j", (listed, ...runs) => {
     const commits = after(commit("a"), commit("b"), ...runs)
       .facts("Editing Files")
-      .flatMap((fact) => /^commit .*\] (\w)»(.*)/.exec(fact)?.slice(1).join("") ?? []);
+      .flatMap((fact) => /^commit .*«(\w)»(.*)/.exec(fact)?.slice(1).join("") ?? []);
     expect(commits.reverse().join(", ")).toBe(listed);
   });
 

@@ -52,7 +52,7 @@ describe.each(HOSTS)("on %s", (host) => {
 
   test("a commit whose message names us is listed", () => {
     const { facts } = after(['git commit -m "Explain compact-plus recall"', "[main 1234567] Explain"]);
-    expect(facts("Editing Files")).toContain("commit «[main 1234567] Explain»");
+    expect(facts("Editing Files")).toContainEqual(expect.stringMatching(/^commit 1234567 .*«Explain»$/));
   });
 
   test.each([`cd /s && ${RECALL} | head`, `${GREP}; ls x`, "npx compact-plus doctor"])(

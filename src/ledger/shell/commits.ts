@@ -10,7 +10,7 @@ import { type Step, unquoted, wordsOf } from "./steps.ts";
 
 const CHANGES_HISTORY = /^git (commit|cherry-pick|revert|reset|rebase|pull)(?: |$)/;
 const SWITCHES = /^git (?:checkout|switch) (?!(?:.* )?-- )|^gh pr checkout\b/;
-const RECEIPT = /^\[(\S+)( \(root-commit\))? ([0-9a-f]{7,64})\] (.*)/gm;
+const RECEIPT = /^\[(\S+)(?: \(root-commit\))? ([0-9a-f]{7,64})\] (.*)/gm;
 const REBASED = /Successfully rebased and updated refs\/heads\/(\S+)\./;
 const QUIET = /^(?:--quiet|-[as]*q[asm]*)$/;
 const RESET_MODE = /^--(?:soft|mixed|hard|keep|merge)$/;
@@ -64,13 +64,12 @@ function drop(ledger: Ledger, gone: readonly Artifact[]): void {
 function reportedBy(ledger: Ledger, ran: Ran): Commit | undefined {
   const { step, output, at } = ran;
   const receipts = printsReceipt(step) ? [...clean(output).matchAll(RECEIPT)] : [];
-  const [, branch, root, hash = "", subject = ""] = receipts[stepsBefore(ran).filter(printsReceipt).length] ?? [];
+  const [, branch, hash = "", subject = ""] = receipts[stepsBefore(ran).filter(printsReceipt).length] ?? [];
   if (!branch) return undefined;
   return {
     kind: "commit",
     at,
     branch: shorten(branch, MAX_BRANCH_CHARS),
-    root: !!root,
     hash,
     subject: shorten(subject, MAX_ARTIFACT_CHARS),
     tree: treeOf(ledger, step),

@@ -8,8 +8,8 @@ export interface Candidate {
   worth: number;
 }
 
-/** What a mark and a label add to an item's size. */
-const BULLET_CHARS = 15;
+/** What an item costs beside its text: a mark, a label, and the reader's effort to place it. */
+const BULLET_CHARS = 30;
 /** Each time a word has been shown, its value to further items shrinks to this. */
 const REPEAT = 0.45;
 /** An item of which half was said before is worth less than half. */

@@ -9,7 +9,7 @@ const COMMAND = 0.15;
 const OPEN_FAILURE = 0.25;
 /** Its cause may come back, as a linter's rule does. */
 const SETTLED_FAILURE = 0.2;
-const SLIP = 0.08;
+const SLIP = 0.12;
 const FILE = 0.07;
 const ARTIFACT = 0.12;
 

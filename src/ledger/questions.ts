@@ -2,6 +2,7 @@ import { ADDRESSED, ASKS_LEAVE, ASSENT, QUESTION } from "../text/cues.ts";
 import { heft, sentences } from "../text/segment.ts";
 import { ending, shorten } from "../text/shorten.ts";
 import type { At, Ledger } from "./ledger.ts";
+import { pickedItems } from "./picks.ts";
 
 const MAX_QUESTION_CHARS = 400;
 /** A question further from the end of a message than this is not what the agent waits on. */
@@ -10,6 +11,8 @@ const CLOSING_CHARS = 1000;
 const SHORT_REPLY = 40;
 /** A question this short, such as "Shall I?", does not say what. */
 const SHORT_QUESTION = 30;
+/** Beside the items that a reply picked, the question is the lesser part. */
+const PICKED_QUESTION_CHARS = 80;
 
 const MAY_ASK = /[?？؟か요]|confirm|let me know|ください/i;
 const OPTION = /^\s*(?:[-*・]\s?|\(?[\dA-Da-d][.)]\s|\*\*(?:Option|[\dA-D]\b))/;
@@ -74,12 +77,23 @@ export function foldClosingQuestions(ledger: Ledger, text: string, at: At): void
   if (questions) foldQuestion(ledger, questions, at);
 }
 
-/** What a reply answers: the agent's open question or, for a bare "yes", the last thing that it said. */
+function withQuestion(items: string, asked: string): string {
+  const question = sentences(asked.replaceAll("**", "")).findLast(asks)?.trim() ?? "";
+  // An item may be a question itself.
+  return OPTION.test(question) || items.includes(question)
+    ? items
+    : `${ending(question, PICKED_QUESTION_CHARS)} … ${items}`;
+}
+
+/** What a reply answers: the agent's open question and the items that it picks or, for a bare "yes", the last thing that it said. */
 export function repliedTo({ question, messages, turn }: Ledger, text: string): string {
   const last = messages.at(-1);
   const [short, assents] = [heft(text) <= SHORT_REPLY, ASSENT.test(text)];
   if (turn.askedAside) return short || assents ? turn.askedAside : "";
-  if (question && question.at.seq >= (last?.at.seq ?? 0) && (short || assents)) return question.text;
+  const asked = question && question.at.seq >= (last?.at.seq ?? 0) ? question.text : "";
+  const picked = last && last.at.seq >= turn.from && (asked || short) ? pickedItems(last.text, text) : "";
+  if (picked) return withQuestion(picked, asked);
+  if (asked && (short || assents)) return asked;
   if (!last || last.at.seq < turn.from || !assents || !short) return "";
   return sentences(last.text.slice(last.text.lastIndexOf("\n") + 1)).at(-1) ?? "";
 }

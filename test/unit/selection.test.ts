@@ -113,6 +113,25 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(record).toContain('(last request, answered) "fix the linting"');
   });
 
+  const OFFER = "Two ways:\n1. **Drop** the column\n2. Keep it behind a view\n\nWhich do you prefer?";
+  test.each([
+    [OFFER, "2", "(replying to: Which do you prefer? … 2. Keep it behind a view)"],
+    [OFFER, "let's do 1 and 2, in separate commits please, and tell me when", "1. Drop the column … 2. Keep it"],
+    ["### Option A: Redis\nFast.\n### Option B: Postgres\nDurable.", "go with B", "said: Option B: Postgres)"],
+    ["案A：Redis を使う\n案B：Postgres を使う\nどちらにしますか？", "Bでお願いします", "案B：Postgres を使う)"],
+    // A count is no pick, and of two lists neither is surely meant.
+    [OFFER, "fix 2 typos first", "(replying to: Which do you prefer?)"],
+    [
+      `1. Read\n2. Test\nThen:\n1. Ship\n2. Tell\n${"A remark.\n".repeat(5)}Is that all right?`,
+      "2",
+      "(replying to: Is that all right?)",
+    ],
+  ])("a pick from a list comes with the item that it names: %#", async (offer, reply, label) => {
+    const { sandbox, transcript } = session(host);
+    transcript.turn("Look at the schema.", offer).turn(reply).turn("fix the linting");
+    expect((await sandbox.compact(transcript)).record).toContain(label);
+  });
+
   test("pins stay word for word until they are unpinned", async () => {
     const { sandbox, transcript } = session(host, { COMPACT_PLUS_BRIEFING_CHARS: "2000" });
     transcript.turn("pin: deploy  only on Tuesdays\npin：ログは英語\npin: keep port 8443 free\n```\npin: 13\n```");

@@ -125,6 +125,9 @@ export const WAITING = cue(
 export const POINTS_BACK =
   /^(?:(?:this(?! (?:repo|project|codebase|branch|PR|machine|session))|that|these|those|it|its|they|so|but|and|which|both|otherwise|however|instead|then|same|either|neither)\b|それ|これ|その|この|しかし|ただし|なので|つまり|だから|这|那|但|所以|그래서|하지만)/i;
 
+/** Opens by taking away from the sentence before it, which would mislead alone. */
+export const QUALIFIES = /^(?:(?:but|however|except|aber|pero|mais)\b|しかし|ただし|ですが|でも|但|不过|하지만|но )/i;
+
 /** Offers a next step without a question mark. */
 export const OFFER =
   /^(?:if you(?: want|['’]d like| like| prefer)|let me know|say the word)\b|^(?:必要|ご希望|よろしけれ)(?:なら|であれ|ば)/i;

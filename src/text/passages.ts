@@ -1,4 +1,4 @@
-import { POINTS_BACK } from "./cues.ts";
+import { POINTS_BACK, QUALIFIES } from "./cues.ts";
 import { sentences } from "./segment.ts";
 import { oneLine, shorten } from "./shorten.ts";
 
@@ -20,6 +20,8 @@ const LEAD_IN = /[:：]\**$/;
 const TITLE_CHARS = 100;
 /** No passage is longer than this, whatever its sentences. */
 const MAX_CHARS = 600;
+/** Up to this size, a sentence stays with the "But…" that follows it. */
+const QUALIFIED_CHARS = 300;
 /** A line's first sentences say what it is about; a minified file or a blob has no more to give after them. */
 const MAX_LINE_CHARS = 8000;
 
@@ -29,7 +31,8 @@ function sentenceGroups(line: string, size: number, apart: RegExp | undefined): 
   for (const sentence of sentences(line).reverse()) {
     const next = groups[0];
     const fits = next !== undefined && sentence.length + next.length <= size;
-    if (fits && !(apart?.test(next) || apart?.test(sentence))) groups[0] = sentence + next;
+    const qualified = next !== undefined && QUALIFIES.test(next) && sentence.length + next.length <= QUALIFIED_CHARS;
+    if (qualified || (fits && !(apart?.test(next) || apart?.test(sentence)))) groups[0] = sentence + next;
     else groups.unshift(sentence);
   }
   return groups;

@@ -298,6 +298,16 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(await shown(`${admission} stalls whatever the proxy does with sockets.`)).toBe(false);
   });
 
+  test("a finding is not shown without the But that follows it", async () => {
+    const { sandbox, transcript } = session(host, SMALL);
+    findings(transcript, 60);
+    const finding =
+      "The library reads init.defaultBranch from the global config, because `ConfigScoped` merges every scope.";
+    transcript.turn("is there a setting?", `${finding} But it is so for new ones.`);
+    routineWork(transcript, 2);
+    expect((await sandbox.compact(transcript)).text).toContain("merges every scope. But it is so for new ones.");
+  });
+
   test("a pasted review leaves room for what the agent found, and for the rule after it", async () => {
     const { sandbox, transcript } = session(host, { COMPACT_PLUS_BRIEFING_CHARS: "10000" });
     for (const round of [1, 2, 3]) {

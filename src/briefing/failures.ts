@@ -13,7 +13,7 @@ const RERUNS = {
   unseen: "a rerun showed no error, but hid its exit status",
   similar: "a similar command passed later",
   named: "the tests that it named later ran clean",
-  untold: "it ran again, its exit status not shown",
+  untold: "it or a similar command ran later, exit status not shown",
 };
 
 const times = (amount: number): string => (amount > 1 ? ` (${amount} times)` : "");

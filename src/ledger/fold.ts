@@ -12,6 +12,7 @@ import { foldPlan, foldPlanReply, foldTasks } from "./plans.ts";
 import { foldQuestion } from "./questions.ts";
 import { foldProgress, foldTurnEnd, isWork } from "./request.ts";
 import { foldResult } from "./results.ts";
+import { recordPasted } from "./shell/reruns.ts";
 import { foldAssignment, foldHandoff, foldUser } from "./words.ts";
 import { ageWorkers, foldWorker } from "./workers.ts";
 
@@ -53,6 +54,7 @@ export function fold(ledger: Ledger, event: Event, { file, line, time = "" }: Pl
       break;
     case "user":
       foldPlanReply(ledger, event);
+      recordPasted(ledger, event.text, at);
       foldUser(ledger, event, { ...at, line: markedLine(event, line) }, time);
       break;
     case "assignment":

@@ -57,7 +57,9 @@ describe.each(HOSTS)("on %s", (host) => {
 
   test("a rerun with its outcome not shown says so, and gives way to one that shows it", () => {
     const untold = ["npm test | grep suite", "suite a"];
-    expect(after(FAILS, untold).facts("Failed Attempts")[0]).toMatch(/; it ran again, its exit status not shown \[L/);
+    expect(after(FAILS, untold).facts("Failed Attempts")[0]).toMatch(
+      /; it or a similar command ran later, exit status not shown \[L/,
+    );
     expect(after(FAILS, untold, ["npm test"], untold).failures).toEqual(["passed"]);
     expect(after(FAILS, untold, FAILS).failures).toEqual(["open"]);
   });

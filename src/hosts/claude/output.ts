@@ -11,7 +11,8 @@ const REMARK_CHARS = 500;
 
 /** Tools that only look around or keep the host's books. */
 const MINOR_TOOL = /^(?:Grep|Glob|LS|ToolSearch|Task(?:Stop|Output|Get|Update)|Kill\w+|BashOutput)$/;
-const MALFORMED = /^(?:Error: )?InputValidationError/;
+/** The host's own check of a call's arguments, and JSON-RPC's code for invalid ones. */
+const MALFORMED = /^(?:Error: )?(?:InputValidationError|MCP error -32602)/;
 /** The host wants a wait to be done in the background. */
 const SLEEP_BLOCKED = /^(?:Error: )?Blocked: (?:standalone )?sleep/;
 

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { ERROR_LINE } from "../../text/cues.ts";
 import { isOwnCall } from "../../transcript/own.ts";
 import { answersWith, isCmdlet } from "./programs.ts";
-import type { Step } from "./steps.ts";
+import { type Step, unquoted, wordsOf } from "./steps.ts";
 import { showsFailedTest, type Verdict, verdictOf } from "./verdict.ts";
 
 export interface Blame {
@@ -48,6 +48,23 @@ function pastLabels(deciding: Step[], output: string): Step[] {
   );
   const rest = deciding.slice(reached + 1).filter(({ program }) => !program.startsWith("echo "));
   return reached >= 0 && rest.length > 0 ? rest : deciding;
+}
+
+/** Whether the line printed a label that it could only come to by this step passing, as in `make && echo "all built"`. */
+export function printedPass(steps: readonly Step[], step: Step, output: string): boolean {
+  if (step.next !== "&&" || step.conditional) return false;
+  const rest = steps.slice(steps.indexOf(step));
+  const list = rest.slice(0, rest.findIndex(({ next }) => next !== "&&") + 1);
+  const label = list.map(labelOf).find(Boolean);
+  if (!label || steps.filter(({ text }) => text.includes(label)).length > 1) return false;
+  return `\n${output}\n`.includes(`\n${label}\n`);
+}
+
+/** Whether the output ends with a step's complaint about one of its operands, as `ls: a: No such file` does. */
+function complainsLast({ program }: Step, output: string): boolean {
+  const [name, ...operands] = wordsOf(program).map(unquoted);
+  const last = output.slice(-500).trimEnd().split("\n").at(-1) ?? "";
+  return last.startsWith(`${name}: `) && operands.some((word) => !word.startsWith("-") && last.includes(word));
 }
 
 /** The part of the output between the labels around a step. Only joined streams keep their order. */
@@ -98,6 +115,10 @@ export function blame(
   // Had a step of ours complained, that would have been taken out with the rest of its output.
   const consulted = !verdict && deciding.some(({ kind, text }) => kind === "inspection" && isOwnCall(text));
   if (unprepared || consulted || missedFolder(output)) return { suspects: checks, certain: false, unreached: true };
+  const lookup = verdict
+    ? undefined
+    : deciding.find((step) => step.kind === "inspection" && complainsLast(step, output));
+  if (lookup) return { suspects: [lookup], certain: true };
   const named = verdict === "failed" ? (checks.length > 0 ? checks : hidden) : [];
   const tests = checks.length > 1 ? checks.filter(({ program }) => RUNS_TESTS.test(program)) : [];
   if (tests.length > 0 && showsFailedTest(output)) return { suspects: tests, certain: false };

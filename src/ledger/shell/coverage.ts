@@ -34,6 +34,10 @@ const FINDS_SCRIPTS = /^(?:npm|pnpm|yarn)$/;
 const CODE_FOLDER = /(?:^|\/)(?:src|lib|tests?|__tests__)(?:\/.*)?$/;
 const OUTSIDE_PROJECT = /^(?:[/~$`]|\.\.|[A-Za-z]:)/;
 
+/** A package's script with no arguments. npm and pnpm name each script as they start it. */
+const BARE_SCRIPT = /^(cd .* && )?p?npm (?:run )?([\w:.-]+)$/;
+const SCRIPT_BANNER = /^> \S+@\S* (\S+)/gm;
+
 const within = (some: readonly string[], all: readonly string[]): boolean => some.every((item) => all.includes(item));
 const same = (a: readonly string[], b: readonly string[]): boolean => within(a, b) && within(b, a);
 
@@ -99,6 +103,13 @@ export function triesAgain(passed: string, failed: string, slipped: boolean): bo
   if (slipped && lead !== familyOf(first) && `${second} -`.startsWith(`${lead} -`)) return true;
   const samePlace = slipped || (now.folder === then.folder && same(now.settings, then.settings));
   return samePlace && then.goals.length > 1 && within(then.goals, now.goals);
+}
+
+/** Whether a script's output shows that it ran the one that had failed, as `npm test` may run `lint`. */
+export function ranScript(later: string, output: string, failed: string): boolean {
+  const [now, then] = [BARE_SCRIPT.exec(later), BARE_SCRIPT.exec(failed)];
+  if (!now || !then || now[1] !== then[1]) return false;
+  return [...output.matchAll(SCRIPT_BANNER)].some(([, name]) => name === then[2]);
 }
 
 /** Whether a command that passed did all that another had failed to do. A part says nothing for the whole. */

@@ -78,12 +78,13 @@ function isRespelled(later: string, failed: string): boolean {
   return (now.folder === then.folder || named) && spelling(later, then) === spelling(failed, then);
 }
 
-/** An action with most of the words of another. */
+/** An action with most of the words of another. Options alone do not make it the same job. */
 function isVariant(later: string, failed: string): boolean {
   if (family(later) !== family(failed)) return false;
   const [now, then] = [wordsIn(later), wordsIn(failed)];
-  const shared = then.filter((word) => now.includes(word)).length;
-  return shared >= MIN_SHARED_WORDS && shared >= (2 / 3) * then.length;
+  const shared = then.filter((word) => now.includes(word));
+  const sameOperand = shared.slice(wordsOf(family(failed)).length).some((word) => !word.startsWith("-"));
+  return sameOperand && shared.length >= MIN_SHARED_WORDS && shared.length >= (2 / 3) * then.length;
 }
 
 /** The run that best speaks for a command that failed in event `seq`: the last that passed, else the last that may have. */

@@ -19,6 +19,10 @@ export function failedTests(output: string): string[] | undefined {
   return names.size > 0 && names.size <= MAX_NAMES ? [...names] : undefined;
 }
 
+/** Whether a log names every one of them as passed, as Go's does, and none as failed. */
+export const showsNamedTestsPass = (log: string, { tests }: Failure): boolean =>
+  !!tests?.every((name) => log.includes(`--- PASS: ${name} (`)) && !log.includes("FAIL");
+
 /** Whether a clean check picked every test that a failure named, and ran them as that had. */
 export function runsNamedTests(command: string, output: string, { tests, suspects }: Failure): boolean {
   if (!tests || suspects.length > 1) return false;

@@ -1,8 +1,8 @@
 import { followsSoon } from "../failures.ts";
 import { type At, type Failure, type Ledger, RERUN_STATUSES, type RerunStatus, type Run } from "../ledger.ts";
 import { take } from "../lists.ts";
-import { isBuild, standsFor, triesAgain } from "./coverage.ts";
-import { runsNamedTests } from "./named-tests.ts";
+import { isBuild, ranScript, standsFor, triesAgain } from "./coverage.ts";
+import { runsNamedTests, showsNamedTestsPass } from "./named-tests.ts";
 import { commandOf } from "./places.ts";
 import { takesMessage } from "./programs.ts";
 import { toolOf } from "./scope.ts";
@@ -61,12 +61,20 @@ function isOtherWork({ request }: Ledger, failure: Failure, { step, at }: Rerun)
 }
 
 /** Whether a rerun speaks for a suspect that reads otherwise. */
-function isAlike(failure: Failure, suspect: string, command: () => string, { step, status, at }: Rerun): boolean {
+function isAlike(failure: Failure, suspect: string, command: () => string, rerun: Rerun): boolean {
   const { minor, brokenPart, compile } = failure;
+  const { step, status, output, at } = rerun;
+  if (ranScript(command(), output, suspect)) return true;
   const mayRetry = step.kind === "action" && status === "passed" && followsSoon(failure, at);
   if (mayRetry && triesAgain(command(), suspect, minor)) return true;
   // Slips are many and are listed last, so they are not compared with all that follows.
   return !minor && (standsFor(command(), brokenPart ?? suspect) || (!!compile && standsFor(command(), compile)));
+}
+
+/** The user may run what the agent could not, and paste the outcome. */
+export function recordPasted({ failures }: Ledger, text: string, at: At): void {
+  for (const failure of failures)
+    if (!failure.rerun && showsNamedTestsPass(text, failure)) improve(failure, "named", at);
 }
 
 /** Tells earlier failures of a step that ran again. */

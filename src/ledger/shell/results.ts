@@ -3,13 +3,13 @@ import { recordFailure } from "../failures.ts";
 import type { At, Ledger } from "../ledger.ts";
 import { liftRefusals, refusableOf } from "../refusals.ts";
 import { isMisplaced, wasRejected } from "../slips.ts";
-import { type Blame, blame, blameHidden, isAnswer, missedFolder } from "./blame.ts";
+import { type Blame, blame, blameHidden, isAnswer, missedFolder, printedPass } from "./blame.ts";
 import { foldHistory } from "./commits.ts";
 import { failureOf } from "./failure.ts";
 import { foldBranch, foldOpened } from "./names.ts";
 import { foldPanes } from "./panes.ts";
 import { MAX_COMMAND_CHARS, trackBaseline } from "./places.ts";
-import { setsScene } from "./programs.ts";
+import { answersWith, setsScene } from "./programs.ts";
 import { type Rerun, recordRerun } from "./reruns.ts";
 import { foldRestores } from "./restores.ts";
 import { doubtRun, recordRun } from "./runs.ts";
@@ -33,7 +33,9 @@ interface Reading {
 
 function readResult({ outcome, exit, rawOutput }: Result, steps: readonly Step[], checks: readonly Step[]): Reading {
   const deciding = outcome === "unknown" ? [] : steps.filter(({ decides }) => decides);
-  const echoed = new Map(checks.map((step) => [step, echoedExit(steps, step, rawOutput)]));
+  const echoed = new Map(
+    checks.map((step) => [step, printedPass(steps, step, rawOutput) ? 0 : echoedExit(steps, step, rawOutput)]),
+  );
   const hidden = checks.filter((step) => !deciding.includes(step) && echoed.get(step) === undefined);
   const judged = outcome === "failed" || (hidden.length > 0 && !printsOtherLog(steps, checks));
   const verdict = judged ? verdictOf(rawOutput) : undefined;
@@ -79,9 +81,9 @@ function wasReached({ failed, passed }: Reading, steps: readonly Step[], index: 
   const before = steps.slice(0, index);
   if (failed && before.some(({ program }) => ENDS_EARLY.test(program))) return false;
   const list = before.slice(before.findLastIndex(({ next }) => next !== "&&" && next !== "|") + 1);
-  return list.every(
-    (step) => step.next === "|" || passed(step) || (failed ? setsScene(step.program) : step.kind === "inspection"),
-  );
+  const isSafe = ({ kind, program }: Step): boolean =>
+    failed ? setsScene(program) : kind === "inspection" && !answersWith(program, 1);
+  return list.every((step) => step.next === "|" || passed(step) || isSafe(step));
 }
 
 export function foldShell(ledger: Ledger, result: Result, at: At): void {

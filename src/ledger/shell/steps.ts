@@ -17,7 +17,7 @@ export interface Step {
   exported: string;
   /** The operator after it: `&&`, `||`, `|`, `&` or `;`. */
   next: string;
-  /** In a loop or a branch, or after `||`: it may not have run at all. */
+  /** In a loop or a branch, or after `||`, it may not have run at all. After `!`, the line says as little of it. */
   conditional: boolean;
   /** Whether the line passes only if this step does. Behind a pipe, `;` or `||` it passes anyway. */
   decides: boolean;
@@ -83,17 +83,26 @@ function changeFolder(scope: Scope, program: string): void {
 function toStep(typed: string, next: string, scope: Scope, earlier: Step | undefined): Step {
   const spaced = typed.replace(/\s{2,}|[^\S ]/g, " ").trim();
   if (OPENS_BLOCK.test(spaced)) scope.blocks++;
-  const conditional = scope.blocks > 0 || earlier?.next === "||";
+  const conditional = scope.blocks > 0 || earlier?.next === "||" || spaced.startsWith("! ");
   if (scope.blocks > 0 && CLOSES_BLOCK.test(spaced)) scope.blocks--;
   const bare = spaced.replace(KEYWORDS, "");
   const redirects = (bare.includes(">") && CLOSING_REDIRECTS.exec(bare)?.[0]) || "";
   const text = bare.slice(0, bare.length - redirects.length);
   const program = programOf(text);
   if (CHANGES_FOLDER.test(program)) changeFolder(scope, program);
-  const decides = !conditional && !spaced.startsWith("! ");
   const { folder, exported } = scope;
   if (EXPORTS.test(text)) scope.exported += `${text.slice("export ".length)} `;
-  return { text, redirects, program, kind: kindOf(program), folder, exported, next, conditional, decides };
+  return {
+    text,
+    redirects,
+    program,
+    kind: kindOf(program),
+    folder,
+    exported,
+    next,
+    conditional,
+    decides: !conditional,
+  };
 }
 
 function splitSteps(command: string): Step[] {

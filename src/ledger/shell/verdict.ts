@@ -107,7 +107,8 @@ export function wouldShowFailure(steps: readonly Step[], check: Step, rawOutput:
   const [, ...filters] = pipelineFrom(steps, check);
   const keepsVerdict = ({ program }: Step): boolean => {
     const head = HEAD_LINES.exec(program);
-    if (!head) return KEEPS_VERDICT.test(program);
+    // A search that lets nothing through may have been given the wrong words.
+    if (!head) return KEEPS_VERDICT.test(program) && !(PICKS_LINES.test(program) && isSilent(rawOutput));
     const [lines, limit] = [rawOutput.trim().split("\n").length, Number(head[1] ?? 10)];
     // Hosts trim the blank lines that `head` counted, so only an output well short of its limit is known to be whole.
     return PICKS_LINES.test(filters[0]?.program ?? "") ? lines < limit : 2 * lines <= limit;

@@ -1,0 +1,63 @@
+import { describe, expect, test } from "vitest";
+import { afterCommands } from "../support/commands.mjs";
+import { read, sandboxes } from "../support/reading.mjs";
+import { HOSTS } from "../support/sandbox.mjs";
+
+const open = sandboxes();
+const startClaude = () => open().transcript("claude").user("Go.");
+
+describe.each(HOSTS)("on %s", (host) => {
+  const after = (...runs) => afterCommands(open().transcript(host), runs);
+  const failure = (...runs) => after(...runs).facts("Failed Attempts")[0];
+
+  test.each([
+    ['npm test >/dev/null && echo "all good"; ls', "all good\na", "passed"],
+    ['npm test && ls && echo "all good" || true', "a\nall good", "passed"],
+    ['npm test >/dev/null && echo "all good"; ls', "a", "unseen"],
+    ['npm test | tail && echo "all good"', "all good", "unseen"],
+    ['npm test && echo "all good"; echo all good', "all good", "unseen"],
+    ['! npm test && echo "all good"; ls', "all good", undefined],
+    ["cat list | grep new && npm test | tail; ls", "a", undefined],
+  ])("`%s` with the output %j leaves its check %s", (line, output, status) => {
+    expect(after([line, output]).checks["npm test"]).toBe(status);
+  });
+
+  test("a lookup that complains last takes the blame from the action before it", () => {
+    const line = "git switch -c one && ls notes.md";
+    expect(after([line, "ls: notes.md: No such file or directory", 1]).failures).toEqual(["minor"]);
+    expect(after([line, "ls: other.md: No such file or directory", 1]).failures).toEqual(["open"]);
+  });
+
+  test("an action that shares only its options with another is no variant of it", () => {
+    const taken = ["git checkout -q -b one", "fatal: it exists", 128];
+    expect(failure(taken, ["git checkout -q -b two"])).toMatch(/no passing rerun seen$/);
+  });
+
+  test("a search that lets nothing through does not make a rerun look clean", () => {
+    expect(after(["npm test", "1 failed", 1], ["npm test | grep ^FAIL", ""]).failures).toEqual(["untold"]);
+  });
+
+  test.each([
+    ["npm test", "> app@1.0.0 lint\n> eslint .", "similar"],
+    ["npm test", "> app@1.0.0 lint:css\n> stylelint .", "open"],
+    ["cd web && npm test", "> web@1.0.0 lint\n> eslint .", "open"],
+    ["npm run lint -- a.js", "> app@1.0.0 lint\n> eslint a.js", "open"],
+  ])("`%s` with the output %j leaves a failed script %s", (line, output, status) => {
+    expect(after(["npm run lint", "1 error", 1], [line, output]).failures).toEqual([status]);
+  });
+
+  test.each([
+    ["It works here:\n--- PASS: TestDial (0.1s)", "named"],
+    ["--- PASS: TestDialTwice (0.1s)", undefined],
+    ["--- PASS: TestDial (0.1s)\n--- FAIL: TestDial (0.1s)", undefined],
+  ])("a paste of %j counts as a rerun: %s", (paste, status) => {
+    const transcript = open().transcript(host).user("Go.").shell("go test ./net", "--- FAIL: TestDial (0.1s)", 1);
+    expect(read(transcript.user(paste)).ledger.failures[0].rerun?.status).toBe(status);
+  });
+});
+
+test("a call whose arguments a server turned down is settled by the next that it takes", () => {
+  const transcript = startClaude().tool("mcp__a__find", { ids: "[1]" }, "MCP error -32602: Invalid", { error: true });
+  const { facts } = read(transcript.tool("mcp__a__find", { ids: [1, 2] }, "two found"));
+  expect(facts("Failed Attempts")[0]).toMatch(/; a similar command passed later/);
+});

@@ -31,6 +31,8 @@ const FILE_CHANGE = {
   edited: "",
   created: " (created)",
   deleted: " (deleted)",
+  moved: " (moved away)",
+  "removed from git": " (removed from git)",
   "restored by git": " (uncommitted edits discarded)",
 };
 const WORKER_STATUS = {

@@ -14,7 +14,6 @@ const CAUSES = [
   /^\S+:\d+: [^(]*\b(?:should|must|missing|error|not|no|requires|invalid)\b|^\S+_test\.go:\d+: [\w .()]+ = /i,
   /^(?!\S+_test\.go)\S+:\d+: \S/,
   /^(?:--- FAIL:|FAILED|not ok|\(fail\)|[●✗✖×]) +\S|^[1-9]\d* issues:|^\[warn\] Code style issues/,
-  /^\S+:\d+: \S/,
   /^(?!(?:hint|note|help|usage|info|remote)\b)[a-z(/][\w./()-]*(?::\d+)?: .*\b(?:not|no|cannot|denied|invalid|unknown|error)\b/i,
   ERROR_LINE,
   /^could not /i,
@@ -62,7 +61,8 @@ function pastCleanTests(output: string): string {
 
 /** For an output in which no line names an error. */
 function plainLine(lines: readonly string[]): string | undefined {
-  const summary = lines.findLast((line) => SUMMARY.test(line));
+  // The first names the part that failed, and the rest only pass that on.
+  const summary = lines.find((line) => SUMMARY.test(line));
   if (summary) return summary;
   // A program says what is wrong with its arguments before it prints its usage.
   if (/^usage:/i.test(lines[1] ?? "")) return lines[0];

@@ -100,6 +100,10 @@ const Refusal = v.object({
 });
 export type Refusal = v.InferOutput<typeof Refusal>;
 
+/** What last happened to a file. Only commands tell of those beyond the hosts' own. */
+const Change = v.picklist([...FILE_CHANGES, "moved", "removed from git", "restored by git"]);
+export type Change = v.InferOutput<typeof Change>;
+
 const Commit = v.object({
   kind: v.literal("commit"),
   at: At,
@@ -208,7 +212,7 @@ export const Ledger = v.object({
   workers: v.array(Worker),
   panes: v.array(Quote),
   skills: v.array(Quote),
-  files: v.array(v.object({ at: At, path: v.string(), change: v.picklist([...FILE_CHANGES, "restored by git"]) })),
+  files: v.array(v.object({ at: At, path: v.string(), change: Change })),
   /** Commits and pull requests that commands reported. */
   artifacts: v.array(Artifact),
   /** The last commit that printed no name, and so is not among them. */

@@ -7,8 +7,8 @@ import type { Step } from "./shell/steps.ts";
 const MAX_REFUSALS = 30;
 /** A longer line is a script written for the moment, which will not be run again. */
 const MAX_WITHHELD = 10;
-/** These count as looking around, but some of their uses change files. */
-const MAY_WRITE = /^(?:sed|find|xargs|tee) /;
+/** These count as looking around, but some of their uses change files or the index. */
+const MAY_WRITE = /^(?:sed|find|xargs|tee|git add) /;
 
 /** Where a step writes to is a part of what was refused. */
 const targetOf = ({ redirects }: Step): string => redirects.replace(/ (?:\d?>&\d|[\d&]?> ?\/dev\/null)/g, "");

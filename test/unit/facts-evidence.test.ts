@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { causeOf } from "../../src/ledger/cause.ts";
 import { afterCommands } from "../support/commands.mjs";
+import { REFUSAL } from "../support/jobs.mjs";
 import { read, sandboxes } from "../support/reading.mjs";
 import { HOSTS } from "../support/sandbox.mjs";
 
@@ -54,10 +56,59 @@ describe.each(HOSTS)("on %s", (host) => {
     const transcript = open().transcript(host).user("Go.").shell("go test ./net", "--- FAIL: TestDial (0.1s)", 1);
     expect(read(transcript.user(paste)).ledger.failures[0].rerun?.status).toBe(status);
   });
+
+  test.each([
+    ["upload: API error: the name is taken", []],
+    ["upload accepts at most one file", []],
+    ["sent error.log", ["Ran `upload a b`"]],
+  ])("an action that hid its exit status and printed %j is listed as %j", (output, listed) => {
+    expect(after(["upload a b | tail", output]).facts("Recovery Notes")).toEqual(listed);
+  });
+
+  test.each([
+    ["rm -f src/a.ts; report", "it broke", 1, "deleted"],
+    ["rm -f src/a.ts; npm test | tail", "1 failed", 0, "deleted"],
+    ["report; rm src/a.ts; report", "rm: src/a.ts: Permission denied", 1, "edited"],
+    ["report && rm src/a.ts; report", "it broke", 1, "edited"],
+    ["report; rm src/a.ts; report", "", 143, "edited"],
+    ["rm src/a.ts; report 'a", "bash: -c: line 1: unexpected EOF", 2, "edited"],
+    ["mv src lib", "", 0, "moved"],
+    ["git commit -m a", " delete mode 100644 src/a.ts", 0, "removed from git"],
+    ["git commit -m a", " rename {src => lib}/a.ts (90%)", 0, "moved"],
+    ["git commit -m a", " rename src/a.ts => b.ts (90%)", 0, "moved"],
+    ["git commit -m a", " rename src/{b.ts => a.ts} (90%)", 0, "edited"],
+  ])("after `%s`, which printed %j and exited with %i, a file is %s", (line, output, exit, change) => {
+    const transcript = open().transcript(host).user("Go.");
+    transcript.edit(`${transcript.cwd}/src/a.ts`).shell(line, output, exit);
+    expect(read(transcript).ledger.files.map((file) => file.change)).toEqual([change]);
+  });
 });
 
 test("a call whose arguments a server turned down is settled by the next that it takes", () => {
   const transcript = startClaude().tool("mcp__a__find", { ids: "[1]" }, "MCP error -32602: Invalid", { error: true });
   const { facts } = read(transcript.tool("mcp__a__find", { ids: [1, 2] }, "two found"));
   expect(facts("Failed Attempts")[0]).toMatch(/; a similar command passed later/);
+});
+
+test.each([
+  ["cd /c/app/src && mv a.ts b.ts", ["src\\b.ts", "src\\a.ts (moved away)"]],
+  ["mv src/a.ts src/b.ts", ["src\\a.ts (moved away)"]],
+  ["sed -i s/x/y/ a.ts", ["src\\a.ts"]],
+])("on Windows, `%s` leaves %j", (line, listed) => {
+  const transcript = Object.assign(open().transcript("claude"), { cwd: "C:\\app" }).user("Go.");
+  const { facts } = read(transcript.edit("C:\\app\\src\\a.ts").shell(line));
+  expect(facts("Editing Files").filter((fact) => !fact.startsWith("Git "))).toEqual(listed);
+});
+
+test("a refused commit outlasts one of other files", () => {
+  const transcript = startClaude().tool("Bash", { command: "git add plan.md && git commit -m a" }, REFUSAL, {
+    error: true,
+  });
+  transcript.user("Now mend the parser.").shell("git add a.ts && git commit -m a");
+  expect(read(transcript).ledger.refusals).toHaveLength(1);
+});
+
+test("a test's log line that does not complain is not a cause", () => {
+  const output = "  a_test.go:9: both were saved\nFAIL\nFAIL\tapp/a\t1.2s\n[test] ERROR task failed";
+  expect(causeOf(output)).toBe("FAIL app/a 1.2s");
 });

@@ -264,7 +264,7 @@ describe.each(HOSTS)("commands on %s", (host) => {
     ["docker exec api sed -i s/a/b/ a.py; git -C ../other rm a.py; git rm -n b.py; git rm --cached c.py", []],
     ["cd src; cd -; pushd lib; popd; echo x > a.txt", ["a.txt"]],
     ["cd $(mktemp -d) && echo x > a.txt; cd && echo x > b.txt", []],
-    ["git mv a.rs b.rs", ["b.rs", "a.rs (deleted)"]],
+    ["git mv a.rs b.rs", ["b.rs", "a.rs (moved away)"]],
     ["sed -n 's/ -i /b/p' a.py; echo 'a > b'; cat a 2>/dev/null; echo x >&2", []],
     ['npm test > out.txt; echo x > /tmp/x; echo x > "$F"; sed -i s/a/b/ *.py; rm -rf dist', []],
   ])("%j changes %j", (line, files) => {

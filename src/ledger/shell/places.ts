@@ -1,4 +1,4 @@
-import { posix } from "node:path";
+import { posix, win32 } from "node:path";
 import { entering } from "../../transcript/event.ts";
 import type { At, Ledger } from "../ledger.ts";
 import type { Step } from "./steps.ts";
@@ -33,6 +33,20 @@ export function folderOf({ session }: Ledger, step: Step): string {
   const path = normalized(inProject ? `.${folder.slice(cwd.length)}` : folder);
   return path.startsWith("~/") && cwd.endsWith(path.slice(1)) ? "." : path;
 }
+
+/** The full name of a path that a step was given, as the host spells it, unless only the shell knows the folder. */
+export function pathFrom({ session: { cwd } }: Ledger, { folder }: Step, typed: string): string | undefined {
+  if (/[~$`]/.test(folder)) return undefined;
+  if (!ON_DRIVE.test(cwd)) return cwd.startsWith("/") ? posix.resolve(cwd, folder, typed) : undefined;
+  return win32.resolve(cwd, win32.relative(cwd, win32.resolve(cwd, onWindows(folder), onWindows(typed))));
+}
+
+/** On Windows the recorded folder may not follow an earlier `cd`, so only a path from a drive's root is certain. */
+export const isPlaced = ({ session }: Ledger, { folder }: Step, typed: string): boolean =>
+  !ON_DRIVE.test(session.cwd) || [folder, typed].some((path) => ON_DRIVE.test(onWindows(path)));
+
+export const isWithin = (path: string, folder: string): boolean =>
+  path.startsWith(folder) && /^[\\/]?$/.test(path.charAt(folder.length));
 
 /** A step as it could be run again from the project's folder. `npm test` is another command in another folder. */
 export function commandOf(ledger: Ledger, step: Step): string {

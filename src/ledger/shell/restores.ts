@@ -1,6 +1,6 @@
-import { posix } from "node:path";
 import type { At, Ledger } from "../ledger.ts";
 import { lastCommit } from "./commits.ts";
+import { isWithin, pathFrom } from "./places.ts";
 import { type Step, unquoted, wordsOf } from "./steps.ts";
 
 /** Forms that put back what git holds. One that names another revision brings in other content instead. */
@@ -20,16 +20,12 @@ function pathsOf({ program }: Step, output: string): string[] {
 
 /** Marks the files whose uncommitted edits a command threw away. Git leaves alone a new file that it does not track. */
 export function foldRestores(ledger: Ledger, step: Step, output: string, at: At): void {
-  const { cwd } = ledger.session;
   const typed = pathsOf(step, output);
-  if (typed.length === 0 || step.text !== step.program || !cwd.startsWith("/")) return;
-  const paths = typed.map((path) => posix.resolve(cwd, step.folder, path));
+  if (typed.length === 0 || step.text !== step.program) return;
+  const paths = typed.flatMap((path) => pathFrom(ledger, step, path) ?? []);
   const committed = Math.max(lastCommit(ledger)?.at.seq ?? 0, ledger.unlisted?.seq ?? 0);
   const restored = ledger.files.filter(
-    (file) =>
-      file.at.seq > committed &&
-      file.change !== "created" &&
-      paths.some((path) => `${file.path}/`.startsWith(`${path}/`)),
+    (file) => file.at.seq > committed && file.change !== "created" && paths.some((path) => isWithin(file.path, path)),
   );
   for (const file of restored) Object.assign(file, { at, change: "restored by git" });
   // The list is in order of time.

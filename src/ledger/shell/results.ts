@@ -2,7 +2,7 @@ import type { Of } from "../../transcript/event.ts";
 import { recordFailure } from "../failures.ts";
 import type { At, Ledger } from "../ledger.ts";
 import { liftRefusals, refusableOf } from "../refusals.ts";
-import { isMisplaced, wasRejected } from "../slips.ts";
+import { isMisplaced, isUnparsed, wasRejected } from "../slips.ts";
 import { type Blame, blame, blameHidden, isAnswer, missedFolder, printedPass } from "./blame.ts";
 import { foldHistory } from "./commits.ts";
 import { failureOf } from "./failure.ts";
@@ -15,12 +15,14 @@ import { foldRestores } from "./restores.ts";
 import { doubtRun, recordRun } from "./runs.ts";
 import { echoedExit, familyOf, parseSteps, type Step } from "./steps.ts";
 import { checkedNothing, isSilent, printsOtherLog, showsReceipt, verdictOf, wouldShowFailure } from "./verdict.ts";
-import { foldWrites } from "./writes.ts";
+import { foldCommitted, foldWrites } from "./writes.ts";
 
 export type Result = Of<"result">;
 
 /** Under `set -e` or after an `exit`, a line that failed may have stopped anywhere. */
 const ENDS_EARLY = /^(?:set -|exit\b)/;
+/** From here on, a status tells of a timeout or a signal. */
+const FIRST_SIGNAL_EXIT = 124;
 
 /** What a result says of the steps of its line. */
 interface Reading {
@@ -96,6 +98,8 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
   // Most commands only look around, and that can settle nothing but a slip.
   const openSlip = ledger.failures.some(({ minor, rerun }) => minor && !rerun);
   const misplaced = !!blamed && isMisplaced(rawOutput);
+  // What one step did stands when another fails, unless the line was cut short or never began.
+  const whole = !!blamed && exit !== undefined && exit < FIRST_SIGNAL_EXIT && !isUnparsed(rawOutput);
 
   steps.forEach((step, index) => {
     // Past a `cd` that failed, a step did not run where it was meant to, if at all.
@@ -110,13 +114,15 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
     const status = maySettle && rerunStatus(reading, step, ran && reached && !suspected);
     if (status) recordRerun(ledger, { step, status, output: rawOutput, at });
     const done = outcome === "ok" && ran && (passed(step) || !blamed);
-    if (done) foldWrites(ledger, step, rawOutput, at);
+    if (done || (whole && !suspected && !step.decides && wasReached(reading, steps, index)))
+      foldWrites(ledger, step, passed(step), rawOutput, at);
     if (ledger.refusals.length > 0 && (ran || guilty)) liftRefusals(ledger, refusableOf(ledger, step), at);
     if (kind === "inspection") return;
     foldPanes(ledger, step, suspected, at);
     foldOpened(ledger, step, rawOutput, at);
     if (program.startsWith("git ")) {
       foldHistory(ledger, { steps, step, done, output: rawOutput, at });
+      foldCommitted(ledger, step, rawOutput, at);
       if (done && !rawOutput.includes("error: pathspec")) foldRestores(ledger, step, rawOutput, at);
     }
     if (!passed(step) && (misplaced || (kind === "action" && !guilty && wasRejected(rawOutput)))) return;

@@ -1,7 +1,6 @@
-import { posix } from "node:path";
-import type { FileChange } from "../../transcript/event.ts";
 import { foldFile } from "../files.ts";
-import type { At, Ledger } from "../ledger.ts";
+import type { At, Change, Ledger } from "../ledger.ts";
+import { isPlaced, isWithin, pathFrom } from "./places.ts";
 import { type Step, unquoted, wordsOf } from "./steps.ts";
 
 /** Programs whose redirected output is a file's content. What others redirect is a log. */
@@ -15,6 +14,9 @@ const FILE_TROUBLE = /No such file|Permission denied|Read-only file system|not p
 const SOURCE_FILE = /\.(?:go|rs|py|rb|java|kt|swift|cs|php|c|cc|cpp|h|hpp|(?<!\.d\.)ts|[jt]sx|vue|svelte|md)$/;
 /** A path that the shell does not expand. */
 const LITERAL_PATH = /^[^-~$*?{`<>&][^$*?{`<>]*$/;
+const LEFT_GIT = /^ (?:delete mode \d+ (.+)|rename (.+) \(\d+%\))$/gm;
+/** Git writes a rename as `a => b`, or as `dir/{a => b}/file`. */
+const NEW_NAME = /\{(.*) => .*\}| => .*/;
 
 /** The files that `sed -i` or `perl -i` was given: what is left after the options and the script. */
 function editedInPlace(words: readonly string[]): string[] {
@@ -23,11 +25,11 @@ function editedInPlace(words: readonly string[]): string[] {
   return words.some((word) => isScriptOption(word)) ? operands : operands.slice(1);
 }
 
-function changesOf({ program, redirects, text }: Step): [path: string, change: FileChange][] {
+function changesOf({ program, redirects, text }: Step): [path: string, change: Change][] {
   const redirected = WRITES_CONTENT.test(program) && (redirects !== "" || program.includes("<<"));
   if ((!redirected && !CHANGES_FILES.test(program)) || SPARES_PROJECT.test(text)) return [];
   const typed = wordsOf(`${program}${redirects}`);
-  const as = (change: FileChange, paths: string[]): [string, FileChange][] => paths.map((path) => [path, change]);
+  const as = (change: Change, paths: string[]): [string, Change][] => paths.map((path) => [path, change]);
   if (!CHANGES_FILES.test(program)) {
     const index = typed.findLastIndex((word) => word.startsWith(">"));
     return index < 0 ? [] : as("edited", [unquoted(typed[index]?.replace(/^>+/, "") || (typed[index + 1] ?? ""))]);
@@ -45,28 +47,38 @@ function changesOf({ program, redirects, text }: Step): [path: string, change: F
   if (name !== "mv") return as("edited", editedInPlace(words));
   // A target with no extension may be a folder.
   const renamed = operands.length === 2 && /\.\w+$/.test(operands[1] ?? "");
-  return [...as("deleted", operands.slice(0, -1)), ...as("edited", renamed ? operands.slice(1) : [])];
+  return [...as("moved", operands.slice(0, -1)), ...as("edited", renamed ? operands.slice(1) : [])];
 }
 
 const complainsOf = (output: string, path: string): boolean =>
   FILE_TROUBLE.test(output) && output.split("\n").some((line) => line.includes(path) && FILE_TROUBLE.test(line));
 
-/** Files of the project that a command changed, where its words name them. */
-export function foldWrites(ledger: Ledger, step: Step, output: string, at: At): void {
-  const { cwd } = ledger.session;
+/** Files of the project that a command changed, where its words name them. `passed` if it is known to have. */
+export function foldWrites(ledger: Ledger, step: Step, passed: boolean, output: string, at: At): void {
   for (const [typed, change] of changesOf(step)) {
-    if (!LITERAL_PATH.test(typed) || /[~$`]/.test(step.folder) || !cwd.startsWith("/")) continue;
-    if (!step.decides && complainsOf(output, typed)) continue;
-    const path = posix.resolve(cwd, step.folder, typed);
+    const path = LITERAL_PATH.test(typed) && pathFrom(ledger, step, typed);
+    if (!path || (!passed && complainsOf(output, typed))) continue;
+    const inProject = path !== ledger.session.cwd && isWithin(path, ledger.session.cwd);
     // Most copies are backups or go into folders. One onto a listed file may bring it back.
-    if (step.program.startsWith("cp ") && !ledger.files.some((file) => file.path === path)) continue;
-    if (change !== "deleted" && path.startsWith(`${cwd}/`)) foldFile(ledger, path, change, at);
-    if (change !== "deleted") continue;
+    const onlyListed = step.program.startsWith("cp ") || !isPlaced(ledger, step, typed);
+    if (onlyListed && !ledger.files.some((file) => file.path === path)) continue;
+    if (change === "edited" && inProject) foldFile(ledger, path, change, at);
+    if (change === "edited") continue;
     // An `rm` that passed without `-f` shows that the file was there.
-    const wasSource =
-      step.decides && SOURCE_FILE.test(path) && path.startsWith(`${cwd}/`) && /^rm (?!(?:.* )?-)/.test(step.program);
-    const gone = ledger.files.map((file) => file.path).filter((known) => `${known}/`.startsWith(`${path}/`));
+    const wasSource = passed && SOURCE_FILE.test(path) && inProject && /^rm (?!(?:.* )?-)/.test(step.program);
+    const gone = ledger.files.map((file) => file.path).filter((known) => isWithin(known, path));
     for (const known of gone.length === 0 && (wasSource || step.program.startsWith("git ")) ? [path] : gone)
-      foldFile(ledger, known, "deleted", at);
+      foldFile(ledger, known, change, at);
+  }
+}
+
+/** A commit's summary tells of listed files that went unseen, as by a subagent's hand. */
+export function foldCommitted(ledger: Ledger, step: Step, output: string, at: At): void {
+  for (const [, removed, renamed = ""] of step.text.startsWith("git commit") ? output.matchAll(LEFT_GIT) : []) {
+    const path = pathFrom(ledger, step, removed ?? renamed.replace(NEW_NAME, "$1"));
+    const file = ledger.files.find((known) => known.path === path);
+    // After `git rm --cached` the file is still there, so it is not called deleted.
+    if (file?.change === "created" || file?.change === "edited")
+      foldFile(ledger, file.path, removed ? "removed from git" : "moved", at);
   }
 }

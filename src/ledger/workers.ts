@@ -41,8 +41,10 @@ export function foldWorker(ledger: Ledger, event: Of<"worker">, at: At): void {
       (other) => other.label === name && (other.status !== "running" || (!earlier && !!other.turnsLeft)),
     );
   const turnsLeft = event.unwatched && turnsOf(event.label);
+  // A subagent that is resumed under a new description has another task, which its earlier line does not tell of.
+  const renamed = event.type === "agent" && !!name && !!earlier?.label && name !== earlier.label;
   const worker = {
-    at: status === earlier?.status ? earlier.at : at,
+    at: status === earlier?.status && !renamed ? earlier.at : at,
     id: event.id,
     type: name ? event.type : (earlier?.type ?? event.type),
     label: name || (earlier?.label ?? ""),

@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { causeOf } from "../../src/ledger/cause.ts";
+import { emptyLedger } from "../../src/ledger/ledger.ts";
+import { foldWorker } from "../../src/ledger/workers.ts";
 import { afterCommands } from "../support/commands.mjs";
 import { REFUSAL } from "../support/jobs.mjs";
 import { read, sandboxes } from "../support/reading.mjs";
@@ -111,4 +113,18 @@ test("a refused commit outlasts one of other files", () => {
 test("a test's log line that does not complain is not a cause", () => {
   const output = "  a_test.go:9: both were saved\nFAIL\nFAIL\tapp/a\t1.2s\n[test] ERROR task failed";
   expect(causeOf(output)).toBe("FAIL app/a 1.2s");
+});
+
+test("a subagent that is resumed for another task is marked with that task's line", () => {
+  const ledger = emptyLedger();
+  const finish = (label: string, line: number) =>
+    foldWorker(
+      ledger,
+      { kind: "worker", id: "a", type: "agent", label, status: "finished" },
+      { file: 0, line, seq: line },
+    );
+  finish("Review", 1);
+  finish("Answer the review", 2);
+  finish("Answer the review", 3);
+  expect(ledger.workers.map(({ at }) => at.line)).toEqual([2]);
 });

@@ -107,10 +107,11 @@ async function workAlone(thread: Thread, job: Job, { byHand, force, focus }: Wor
   const first = await step("write the state", publish.first);
   // Now, since the user may be waiting by the time that the reply comes.
   if (asked) warmUpChecks();
+  const backedUp = Promise.race([backup, pause(BACKUP_GRACE_MS, undefined, { ref: false })]);
 
   const attempts = asked ? ((await notes) ?? []) : undefined;
   const summary = asked ? await step("write the state", () => publish.again(until, inputOf)) : first;
-  await Promise.race([backup, pause(BACKUP_GRACE_MS, undefined, { ref: false })]);
+  await backedUp;
   await windDown(thread, reading, step, byHand);
   return { reading, summary: summary ?? summarize(input, reading), attempts, backup: await backup, failures };
 }

@@ -74,7 +74,7 @@ export function readCall({ state, emit, line }: Context, item: Fields): void {
   const name = toolName(string(item.name ?? fields(item.function).name) || string(item.type).replace(/_call$/, ""));
   const given = item.arguments ?? item.action;
   const input = fields(typeof given === "string" ? parseJson(given) : given);
-  const rawInput = string(item.input) || flatten(input);
+  const rawInput = SHELL_TOOLS.has(name) ? "" : string(item.input) || flatten(input);
   const call = describeCall(name, input, rawInput, line);
   const scripted = name === "exec" ? scriptCommands(rawInput) : [];
   const commands: Call[] =

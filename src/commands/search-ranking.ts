@@ -7,7 +7,7 @@ import type { Place } from "../transcript/event.ts";
 export const PASSAGE_CHARS = 1000;
 /** Only this many passages are segmented and indexed. */
 const RANKED_PASSAGES = 300;
-/** What a word counts when it stands elsewhere in the record, or in the message before it. */
+/** What a word counts when it stands elsewhere in the record, in the message before it, or in its turn's prompt. */
 const NEARBY = 0.7;
 /** The index knows only the narrowed passages, so its score counts less than rarity in the whole thread. */
 const INDEX_SHARE = 0.6;
@@ -25,7 +25,7 @@ export interface Text {
   raw: string;
 }
 
-/** A text that has some of the query's words. `has` and `near` are their indexes, in it and in the message before it. */
+/** A text that has some of the query's words. `has` and `near` are their indexes, in it and in what it answers. */
 export type Found = Text & Place & { has: number[]; near: number[] };
 
 interface Query {

@@ -17,7 +17,7 @@ const WEIGHTS = { user: 1.1, agent: 1, report: 0.5, call: 0.6, output: 0.45 };
 const NAMES_USER = /\b(?:did|does|has|had|is|was|what) the user(?: (?:say|said|want|ask|tell)\w*)?\b|ユーザー?[はが]/i;
 /** A query may show what kind of record it is after. That kind then weighs this much. */
 const ASKED_FOR: { query: RegExp; fits(event: Event): boolean; weight: number }[] = [
-  { query: NAMES_USER, fits: ({ kind }) => kind === "user", weight: 2.2 },
+  { query: NAMES_USER, fits: ({ kind }) => kind === "user", weight: 3 },
   {
     query: /\b(?:commands?|how (?:do|did|to)|flags?|run)\b|コマンド|オプション|実行方法/i,
     fits: (event) => event.kind === "call" && event.call.tool === "shell",
@@ -57,6 +57,7 @@ export function openSearch(query: string): Search {
   let seen = 0;
   let texts: (Found & { exact: boolean })[] = [];
   let lastSaid: number[] = [];
+  let lastAsked: number[] = [];
 
   const present = (lower: string): number[] => wanted.flatMap((word, index) => (lower.includes(word) ? index : []));
   const rarity = (index: number): number => Math.log(1 + seen / (1 + (holders[index] ?? 0)));
@@ -79,7 +80,8 @@ export function openSearch(query: string): Search {
       for (const index of has) holders[index] = (holders[index] ?? 0) + 1;
       const line = markedLine(event, place.line);
       // An answer seldom repeats the words of what it answers.
-      const near = lastSaid;
+      const near = [...lastSaid, ...lastAsked];
+      if (event.kind === "user") lastAsked = present(lower.slice(0, PASSAGE_CHARS));
       if (event.kind === "user" || event.kind === "agent") lastSaid = present(lower.slice(-PASSAGE_CHARS));
       if (
         has.length > 0 &&

@@ -123,6 +123,8 @@ describe("Claude Code's terminal", () => {
     lab.mock.queue("notes", ({ text }) =>
       decided(text.includes(ABANDONED) ? "Rust was chosen for the limiter." : NOTE),
     );
+    // The host writes its log of calls about 0.1 s late, and no real summary is quicker than that.
+    lab.mock.queue("compact", { text: "The summary.", delayMs: 700 });
     await tui.compact();
     await tui.shows("compact-plus: restored the working state");
     const first = await nextBriefing(tui);

@@ -1,6 +1,7 @@
 import { isOpenFailure } from "../ledger/failures.ts";
 import type { Artifact, Failure, Ledger, Refusal, Worker } from "../ledger/ledger.ts";
 import { NO_BRANCH } from "../ledger/shell/names.ts";
+import { isWithin } from "../ledger/shell/places.ts";
 import { withoutOutdated } from "../ledger/since.ts";
 import type { Section } from "../notes/sections.ts";
 import { inline, quoteCommand, quoteOutput } from "../text/quote.ts";
@@ -102,9 +103,7 @@ function gitLines({ git, ledger }: BriefingInput): string[] {
 }
 
 function relativeTo({ session }: Ledger, path: string): string {
-  return session.cwd && path.startsWith(session.cwd) && /[\\/]/.test(path.charAt(session.cwd.length))
-    ? path.slice(session.cwd.length + 1)
-    : path;
+  return session.cwd && path !== session.cwd && isWithin(path, session.cwd) ? path.slice(session.cwd.length + 1) : path;
 }
 
 /** Every computed fact, in the order in which the lists are given room. */

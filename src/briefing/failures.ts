@@ -1,13 +1,13 @@
 import { isOneOff } from "../ledger/failures.ts";
 import type { Failure } from "../ledger/ledger.ts";
 import { hintOf } from "../ledger/shell/hints.ts";
+import { ENTERS_FOLDER } from "../ledger/shell/places.ts";
 import { deletedSince, workSince } from "../ledger/since.ts";
 import { inline, quoteCommand, quoteOutput } from "../text/quote.ts";
 import { lineMark } from "../transcript/marks.ts";
 import type { BriefingInput } from "./input.ts";
 
 const SHOWN_SUSPECTS = 3;
-const ENTERS_FOLDER = /^cd (.*?) && /;
 const RERUNS = {
   passed: "resolved: a rerun passed",
   unseen: "a rerun showed no error, but hid its exit status",
@@ -35,11 +35,13 @@ function describeAttempt({ what, folder, several, setAside, suspects }: Failure)
 /** What became of a failure, as far as the transcript shows. */
 function describeSequel(failure: Failure, { sources, ledger }: BriefingInput): string {
   const { rerun, suspects } = failure;
-  const hint = hintOf(failure, ledger.runs);
+  // The search through later runs is spared where nothing that it finds would be shown.
+  const unsettled = rerun ? rerun.status === "untold" : !isOneOff(failure);
+  const hint = unsettled ? hintOf(failure, ledger.runs) : undefined;
   const deleted = deletedSince(failure, ledger);
-  if (rerun && (rerun.status !== "untold" || hint?.status !== "passed"))
+  if (rerun && hint?.status !== "passed")
     return `; ${RERUNS[rerun.status]} ${lineMark(rerun.at, sources)}${deleted ? ", after a file that it names was deleted" : ""}`;
-  if (!rerun && isOneOff(failure)) return "";
+  if (!unsettled) return "";
   if (deleted) return `; a file that it names was then deleted ${lineMark(deleted.at, sources)}`;
   if (hint) {
     const [command, mark] = [quoteCommand(hint.command, 60), lineMark(hint.at, sources)];

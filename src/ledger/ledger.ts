@@ -108,7 +108,6 @@ const Commit = v.object({
   kind: v.literal("commit"),
   at: At,
   branch: v.string(),
-  /** The first of its history. */
   hash: v.string(),
   subject: v.string(),
   /** The working tree that it was made in. */

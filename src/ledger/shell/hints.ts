@@ -1,5 +1,5 @@
 import type { Failure, Run } from "../ledger.ts";
-import { isInScratch } from "./places.ts";
+import { ENTERS_FOLDER, isInScratch } from "./places.ts";
 import { type Scope, scopeOf } from "./scope.ts";
 import { family, parseSteps, unquoted, wordsOf } from "./steps.ts";
 
@@ -23,7 +23,6 @@ const EVERY_SUITE = /\b(?:ci|all|full)\b/;
 /** Suites that a plain test task tends to leave out. */
 const SUITE_APART = /e2e|integration|smoke|bench/;
 const SCRIPT = /^[\w.~/-]*\/[\w.-]+$/;
-const ENTERS_FOLDER = /^cd .*? && /;
 const PICKS_PACKAGE = / (?:--filter|--workspace)[ =]/;
 /** The folders of a path that does not start from where the command ran. */
 const ROOTED = /^(?:[/~$]|[A-Za-z]:).*[\\/](?=[^\\/]*\w)/;

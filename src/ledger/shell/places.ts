@@ -48,6 +48,9 @@ export const isPlaced = ({ session }: Ledger, { folder }: Step, typed: string): 
 export const isWithin = (path: string, folder: string): boolean =>
   path.startsWith(folder) && /^[\\/]?$/.test(path.charAt(folder.length));
 
+/** What `commandOf` puts before a step that ran in another folder. */
+export const ENTERS_FOLDER = /^cd (.*?) && /;
+
 /** A step as it could be run again from the project's folder. `npm test` is another command in another folder. */
 export function commandOf(ledger: Ledger, step: Step): string {
   const path = folderOf(ledger, step);

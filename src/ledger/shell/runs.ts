@@ -2,7 +2,7 @@ import type { At, Ledger, RunStatus } from "../ledger.ts";
 import { append, take } from "../lists.ts";
 import { commandOf } from "./places.ts";
 import type { Step } from "./steps.ts";
-import { tokensOf } from "./tokens.ts";
+import { isQuoted, tokensOf } from "./tokens.ts";
 
 const MAX_RUNS = 150;
 /** A longer command is a script written for the moment, and could only be shown cut. */
@@ -12,7 +12,7 @@ const MAX_QUOTED_CHARS = 50;
 
 /** A message, a query or a script in quotes. It is new each time, while the flags around it are worth keeping. */
 const isProse = (token: string): boolean =>
-  /^[$@]?["']/.test(token) && (token.includes("<<") || (token.length > MAX_QUOTED_CHARS && token.includes(" ")));
+  isQuoted(token) && (token.includes("<<") || (token.length > MAX_QUOTED_CHARS && token.includes(" ")));
 
 function outline(command: string): string {
   if (!/["']/.test(command)) return command;

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { oneLine } from "../../text/shorten.ts";
 import { kindOf, programOf, type StepKind } from "./programs.ts";
 import { tokensOf } from "./tokens.ts";
 
@@ -81,7 +82,7 @@ function changeFolder(scope: Scope, program: string): void {
 }
 
 function toStep(typed: string, next: string, scope: Scope, earlier: Step | undefined): Step {
-  const spaced = typed.replace(/\s{2,}|[^\S ]/g, " ").trim();
+  const spaced = oneLine(typed);
   if (OPENS_BLOCK.test(spaced)) scope.blocks++;
   const conditional = scope.blocks > 0 || earlier?.next === "||" || spaced.startsWith("! ");
   if (scope.blocks > 0 && CLOSES_BLOCK.test(spaced)) scope.blocks--;

@@ -6,6 +6,8 @@ const BARE = /(?<!\S)#.*|\\[\s\S]|>&|&>|&&|\|[|&]?|[^"'`\\;|&\n>(){}#$@]+|[\s\S]
 const OUTSIDE_QUOTES = new RegExp(`${STRING.source}|${BARE.source}`, "y");
 const WITHIN_QUOTES = /[^"\\$]+|\\[\s\S]|\$\(|[\s\S]/y;
 
+export const isQuoted = (token: string): boolean => /^[$@]?["']/.test(token);
+
 export function tokensOf(line: string): string[] {
   const tokens: string[] = [];
   /** What closes each open quote, and each substitution within one. */
@@ -26,7 +28,7 @@ export function tokensOf(line: string): string[] {
   }
   if (closers.length === 0) return tokens;
   // A quote was left open, so any before it may have been paired wrongly.
-  const first = tokens.findIndex((token) => /^[$@]?["']/.test(token));
+  const first = tokens.findIndex(isQuoted);
   const sound = first < 0 ? tokens : tokens.slice(0, first);
   return [...sound, line.slice(sound.join("").length)];
 }

@@ -8,7 +8,7 @@ import { byNovelty } from "./novelty.ts";
 import { type Item, orderOf } from "./page.ts";
 import { commandWorth } from "./worth.ts";
 
-const RUN_STATUS = { passed: "passed", failed: "FAILED", unseen: "exit status not shown" };
+const RUN_STATUS = { passed: "passed", failed: "FAILED", unseen: "exit status not shown", clean: "showed no error" };
 /** Commands that no agent needs to be reminded of. */
 const EVERYDAY = /^git (?:commit|checkout|switch|stash|init|push|pull)\b/;
 /** These are steps of something else. One alone misleads, as a copy does whose undoing is not shown. */
@@ -39,7 +39,7 @@ function worthOf(run: Run, kin: number, ledger: Ledger): number {
 
 /** `place` is its place among the runs, since the commands of one line share their time. */
 function itemOf({ at, command, check, status }: Run, place: number, ledger: Ledger): Item {
-  const since = status === "failed" && editedSince(at, ledger) ? "; edits followed" : "";
+  const since = status !== "unseen" && editedSince(at, ledger, status !== "failed") ? "; edits followed" : "";
   const text = check ? `${quoteCommand(command)} ${RUN_STATUS[status]}${since}` : `Ran ${quoteCommand(command)}`;
   return { section: "Recovery Notes", at, text, order: orderOf(check ? 1 : 2, place) };
 }

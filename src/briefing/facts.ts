@@ -27,7 +27,8 @@ const SHOWN_DIRTY_FILES = 8;
 const SHOWN_REPORT_CHARS = 120;
 const SHOWN_ARTIFACT_CHARS = 110;
 /** How a worker says that it could not do its task. Such a report is always quoted. */
-const GAVE_UP = /\b(?:blocked|denied|unable to|need permission|can(?:no|')t (?:proceed|continue|complete))\b/i;
+const GAVE_UP =
+  /\b(?:blocked|denied|unable to|need (?:\w+ )?(?:permission|ability)|can(?:no|')t (?:proceed|continue|complete))\b/i;
 const FILE_CHANGE = {
   edited: "",
   created: " (created)",
@@ -151,6 +152,14 @@ export function factLists(input: BriefingInput): FactList[] {
         at: refusal.at,
         text: describeRefusal(refusal, input),
       }),
+      holds,
+    ),
+    listOf(
+      "Worker Topology",
+      -1,
+      0.06,
+      ledger.detached.toReversed(),
+      ({ at, text }) => ({ at, text: `Left in the background, and may still run: ${quoteCommand(text)}` }),
       holds,
     ),
     listOf("Editing Files", -1, 0.1, gitLines(input), said),

@@ -55,6 +55,6 @@ function describeSequel(failure: Failure, { sources, ledger }: BriefingInput): s
 }
 
 export function describeFailure(failure: Failure, input: BriefingInput): string {
-  const { cause, exit, times: repeats } = failure;
-  return `${describeAttempt(failure)} failed${exit ? ` with exit ${exit}` : ""}${times(repeats)}${cause ? `, output ${quoteOutput(cause, 140)}` : ""}${describeSequel(failure, input)}`;
+  const { cause, exit, minor, times: repeats } = failure;
+  return `${minor ? "Minor: " : ""}${describeAttempt(failure)} failed${exit ? ` with exit ${exit}` : ""}${times(repeats)}${cause ? `, output ${quoteOutput(cause, 140)}` : ""}${describeSequel(failure, input)}`;
 }

@@ -51,11 +51,6 @@ export function toolName(name: string): string {
   return name.slice(0, 80).replace(/[^\w.:-]/g, "_") || UNNAMED;
 }
 
-/** The call for a result that is the host's own notice. The command did not run, or has not ended. */
-export function unrun(call: Call): Call {
-  return call.tool === "shell" ? { ...call, tool: "other", unrun: true } : call;
-}
-
 /** A line that begins by going to an absolute path does the same from any folder. */
 const SETS_OWN_FOLDER = /^(?:cd|Set-Location) ["']?(?:\/|[A-Za-z]:[\\/])/;
 

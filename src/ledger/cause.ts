@@ -16,11 +16,11 @@ const CAUSES = [
   /^(?:--- FAIL:|FAILED|not ok|\(fail\)|[●✗✖×]) +\S|^[1-9]\d* issues:|^\[warn\] Code style issues/,
   /^(?!(?:hint|note|help|usage|info|remote)\b)[a-z(/][\w./()-]*(?::\d+)?: .*\b(?:not|no|cannot|denied|invalid|unknown|error)\b/i,
   ERROR_LINE,
-  /^could not /i,
+  /^could not |^no (?:go files|\w+ is (?:set|installed))|\bdid not match\b/i,
 ];
 /** These say only that something failed. They serve when nothing says more. */
 const SUMMARY =
-  /^(?:npm (?:ERR!|error) (?:code|errno|path|command|Lifecycle|A complete log|workspace|location)|make.{0,9}: \*\*\*|error: (?:test failed|could not compile|aborting|script ".*" exited|failed to push some)|error Command failed|raise |throw |FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])$)|ELIFECYCLE|ERROR task failed/;
+  /^(?:npm (?:ERR!|error) (?:code|errno|path|command|Lifecycle|A complete log|workspace|location)|make.{0,9}: \*\*\*|error: (?:test failed|could not compile|aborting|script ".*" exited|failed to push some)|error Command failed|raise |throw |FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])$)|ELIFECYCLE|command finished with error|ERROR task failed/;
 const NOT_A_CAUSE = new RegExp(
   [
     /^(?:Exit code:? \d+|exit status \d+|Traceback .*|FAIL|Error|\W*)$|\b0 (?:errors?|fail)|\bwarning:/,
@@ -29,20 +29,24 @@ const NOT_A_CAUSE = new RegExp(
     // A runner's progress.
     /^(?:[✓✔]|ok\s|\(pass\)|--- PASS|=== (?:RUN|PAUSE|CONT|NAME)|\?\s|Error Trace:|Finished in |\$ )/,
     // Git's advice, and an item of a Markdown list that a command printed.
-    /^(?:hint:|- \*\*)/,
+    /^(?:hint:|note:|- \*\*)/,
     // A label that the line echoed.
     /^(?:---|===)(?!.*(?:fail|error)).*(?:---|===)$/,
     // Quoted source code, and the options in a usage text.
-    /^(?:(?:func|def|return|if|for|const|let|var|await) .*[({=]|t\.\w+\(.*\)$|>? ?\d+ +\| |(?:-\w, )?--[a-z][\w-]+ (?:\w+ )? )/,
+    /^(?:(?:func|def|return|if|for|const|let|var|await) .*[({=]|t\.\w+\(.*\)$|>? ?\d+ +[|│] |(?:-\w, )?--[a-z][\w-]+ (?:\w+ )? )/,
   ]
     .map(({ source }) => source)
     .join("|"),
   "i",
 );
 /** The name of a task before each of its lines. A log level looks the same, and stays. */
-const TASK_NAME = /^\[(?!error|warn|fatal|info)[a-z][\w:-]*\]\s+/;
+const TASK_NAME =
+  /^(?:\[(?!error|warn|fatal|info)[a-z][\w:-]*\]|[\w@/-]+:(?:build|test|lint|typecheck|check)[\w:-]*:)(?:\s+|$)/;
 /** Tests that pass may log errors. Past their clean summary, a hook or a script went on to what did fail. */
-const CLEAN_TESTS = /^ *(?:0 fail|(?:#|ℹ) fail 0|Tests:? +\d+ passed.*)$/m;
+const CLEAN_TESTS = /^ *(?:0 fail|(?:#|ℹ) fail 0|Tests:? +\d+ passed.*)$(?!\s+\d+ errors?$)/m;
+const FAILED_TASK = /^(\[[\w:-]+\]) ERROR task failed/m;
+/** What a test's helper prints of the command that failed under it. */
+const CONTINUES = /^(?:Output|stderr): \S/;
 const PYTHON_ERROR = /^[\w.]+(?:Error|Exception|Interrupt)\b/;
 
 function bestLine(lines: readonly string[]): number {
@@ -59,6 +63,19 @@ function pastCleanTests(output: string): string {
   return ERROR_LINE.test(rest) && !showsFailedTest(output.slice(0, end)) ? rest : output;
 }
 
+/** Tasks run side by side, and the others' lines say nothing of the one that failed. */
+function ofFailedTask(output: string): string {
+  const task = FAILED_TASK.exec(output)?.[1];
+  if (!task) return output;
+  const isOwn = (line: string): boolean =>
+    line.startsWith(task) && !line.startsWith(`${task} $ `) && !FAILED_TASK.test(line);
+  const own = output.split("\n").filter(isOwn);
+  // A script that names no error complains first, and then lists what it means.
+  return own.some((line) => CAUSES.some((cause) => cause.test(line.replace(TASK_NAME, ""))))
+    ? own.join("\n")
+    : (own[0] ?? output);
+}
+
 /** For an output in which no line names an error. */
 function plainLine(lines: readonly string[]): string | undefined {
   // The first names the part that failed, and the rest only pass that on.
@@ -70,7 +87,7 @@ function plainLine(lines: readonly string[]): string | undefined {
 }
 
 function findCause(rawOutput: string): string {
-  const all = pastCleanTests(clean(rawOutput))
+  const all = pastCleanTests(ofFailedTask(clean(rawOutput)))
     .split("\n")
     .map((line) => line.trim().slice(0, 400).replace(TASK_NAME, ""))
     .filter((line) => !NOT_A_CAUSE.test(line));
@@ -79,7 +96,8 @@ function findCause(rawOutput: string): string {
   const raised = rawOutput.includes("Traceback (") ? lines.findLastIndex((line) => PYTHON_ERROR.test(line)) : -1;
   const index = raised < 0 ? bestLine(lines) : raised;
   const line = lines[index] ?? plainLine(all) ?? "";
-  const rest = index >= 0 && line.endsWith(":") ? (lines[index + 1] ?? "") : "";
+  const next = index < 0 ? "" : (lines[index + 1] ?? "");
+  const rest = line.endsWith(":") || CONTINUES.test(next) ? next : "";
   return shorten(oneLine(`${line} ${rest}`), 200);
 }
 

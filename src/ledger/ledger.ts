@@ -47,8 +47,8 @@ const Message = v.object({
 });
 export type Message = v.InferOutput<typeof Message>;
 
-/** `unseen`: the command's own exit status was hidden, as by a pipe, and its output showed no error. */
-const RunStatus = v.picklist(["passed", "failed", "unseen"]);
+/** `unseen`: the command's own exit status was hidden, as by a pipe. `clean`: so it was, but a failure would have shown. */
+const RunStatus = v.picklist(["passed", "failed", "unseen", "clean"]);
 export type RunStatus = v.InferOutput<typeof RunStatus>;
 
 const Run = v.object({ at: At, command: v.string(), check: v.boolean(), status: RunStatus, times: v.number() });
@@ -210,6 +210,8 @@ export const Ledger = v.object({
   tasksUpdated: v.optional(At),
   workers: v.array(Worker),
   panes: v.array(Quote),
+  /** Processes and containers that commands left running. */
+  detached: v.array(v.object({ ...Quote.entries, container: v.boolean() })),
   skills: v.array(Quote),
   files: v.array(v.object({ at: At, path: v.string(), change: Change })),
   /** Commits and pull requests that commands reported. */
@@ -243,6 +245,7 @@ export function emptyLedger(): Ledger {
     tasks: [],
     workers: [],
     panes: [],
+    detached: [],
     skills: [],
     files: [],
     artifacts: [],

@@ -48,7 +48,9 @@ export function foldPlanReply({ plan, question }: Ledger, { via, text }: Of<"use
 }
 
 export function foldWorkOnPlan({ plan, planning }: Ledger, changedPath: string): void {
-  if (!plan || plan.edited || planning || changedPath === plan.path || plan.requests >= REQUESTS_TO_LAPSE) return;
+  // Documents may be a part of planning. The host may record only later that plan mode was switched off.
+  const drafting = planning && (plan?.status === "draft" || changedPath.endsWith(".md"));
+  if (!plan || plan.edited || drafting || changedPath === plan.path || plan.requests >= REQUESTS_TO_LAPSE) return;
   // From here on, a plan's age counts from the turn in which work on it began.
   plan.edited = true;
   plan.requests = 0;

@@ -1,6 +1,6 @@
 import { clean } from "../text/clean.ts";
 import { oneLine, shorten } from "../text/shorten.ts";
-import { typedOf } from "../transcript/event.ts";
+import { typedOf, unrun } from "../transcript/event.ts";
 import { causeOf } from "./cause.ts";
 import { followsSoon, MAX_WHAT_CHARS, recordFailure } from "./failures.ts";
 import type { At, Ledger } from "./ledger.ts";
@@ -15,8 +15,23 @@ import { isSlip } from "./slips.ts";
 /** Any server's tools for a browser. They name parts of a page as it was then, so a second try cannot be told from any other call. */
 const DRIVES_BROWSER = /browser|chrome|playwright|puppeteer/i;
 const MAX_SUSPECT_FILES = 20;
+/** A hook may swap a command for one that only prints why it is not allowed, and that one passes. */
+const HOOK_NOTICE = /^[\w-]{1,30}: .{0,40}\bblocked\b.{0,400}\b(?:do not|don't|instead|use)\b.{0,200}\s*$/i;
 
-export function foldResult(ledger: Ledger, result: Result, at: At): void {
+/** The result as it would read had the host known that the command never ran. */
+function unmasked(result: Result): Result {
+  const { call, outcome, rawOutput } = result;
+  const swapped =
+    call.tool === "shell" &&
+    outcome === "ok" &&
+    HOOK_NOTICE.test(rawOutput) &&
+    !call.subject.includes("blocked") &&
+    parseSteps(call.subject).some(({ kind }) => kind !== "inspection");
+  return swapped ? { ...result, call: unrun(call), outcome: "failed" } : result;
+}
+
+export function foldResult(ledger: Ledger, given: Result, at: At): void {
+  const result = unmasked(given);
   const { call, outcome } = result;
   const what = (subject = call.subject): string =>
     shorten(oneLine(`${call.name} ${subject.slice(0, 400)}`), MAX_WHAT_CHARS);
@@ -29,11 +44,19 @@ export function foldResult(ledger: Ledger, result: Result, at: At): void {
   else if (call.tool === "shell") foldShell(ledger, result, at);
   else if (outcome === "failed") {
     const cause = causeOf(result.rawOutput);
+    // A tool that was handed a script is handed another next time.
+    const scripted = !call.unrun && call.subject.length > MAX_RUN_CHARS;
     const minor =
-      call.tool !== "other" || !!call.slip || DRIVES_BROWSER.test(call.name) || isSlip("", result.rawOutput, cause);
+      call.tool !== "other" ||
+      !!call.slip ||
+      scripted ||
+      DRIVES_BROWSER.test(call.name) ||
+      isSlip("", result.rawOutput, cause);
     // A later edit names one of the files, and a later command the one that the host would not run.
     const commands = call.rawPaths?.slice(0, MAX_SUSPECT_FILES).map(clean) ?? [call.subject.slice(0, MAX_RUN_CHARS)];
     const suspects = commands.map(suspectOf);
+    // One rule stops many commands, and the latest shows it.
+    if (result !== given) take(ledger.failures, (earlier) => earlier.cause === cause);
     recordFailure(
       ledger,
       { at, what: what(), cause, minor, malformed: call.slip === "malformed", suspects },

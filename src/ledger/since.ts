@@ -24,8 +24,10 @@ export function deletedSince({ at, cause, what, rerun }: Failure, { files }: Led
   );
 }
 
-export function editedSince({ seq }: At, { files, session, plan }: Ledger): boolean {
-  return files.some(({ at, path }) => at.seq > seq && path.startsWith(session.cwd) && path !== plan?.path);
+/** An edit of a document may mend a linter's complaint, but it seldom puts a pass in doubt. */
+export function editedSince({ seq }: At, { files, session, plan }: Ledger, codeOnly = false): boolean {
+  const counts = (path: string): boolean => path !== plan?.path && !(codeOnly && path.endsWith(".md"));
+  return files.some(({ at, path }) => at.seq > seq && path.startsWith(session.cwd) && counts(path));
 }
 
 /** Whether the code has moved on from a check that failed, or a commit soon followed one that did. */

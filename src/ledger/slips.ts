@@ -5,7 +5,7 @@ import { missedFolder } from "./shell/blame.ts";
 /** The wrong folder or package. */
 const WRONG_PLACES = [
   /stat \S+ directory not found|pattern \S+ (?:directory prefix|lstat)|go: (?:go\.mod file not found|cannot find main module)|FAIL\s+\.\/\.\.\. \[setup failed\]|no Go files in /,
-  /could not find `Cargo\.toml`|file or directory not found:|No test files found|not a git repository|pathspec '.*' did not match|npm \S+ enoent (?:.*package\.json|This is related)|\S+: can't open file|sed: can't read/,
+  /could not find `Cargo\.toml`|file or directory not found:|No test files found|The following filters did not match|not a git repository|pathspec '.*' did not match|npm \S+ enoent (?:.*package\.json|This is related)|\S+: can't open file|sed: can't read/,
 ];
 const SHELL_SYNTAX =
   /(?:\(eval\)|(?:\S*\/)?(?:ba|z)?sh):(?: -c:| eval:)?(?: line | ?)\d*:? ?(?:syntax error|parse error|unexpected EOF|unmatched |no matches found|bad substitution)/;

@@ -36,6 +36,11 @@ export interface Call {
   line: number;
 }
 
+/** The call for a result that is only a notice. The command did not run, or has not ended. */
+export function unrun(call: Call): Call {
+  return call.tool === "shell" ? { ...call, tool: "other", unrun: true } : call;
+}
+
 export const entering = (folder: string): string => `cd ${folder.includes(" ") ? `"${folder}"` : folder} && `;
 
 /** A call's subject as the agent gave it. */

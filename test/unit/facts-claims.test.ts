@@ -162,7 +162,7 @@ describe("on Claude Code", () => {
     const transcript = start();
     transcript.cwd += "/web";
     transcript.shell("cd web && npm test", "bash: cd: web: No such file or directory", 1);
-    expect(read(transcript).facts("Failed Attempts")[0]).toMatch(/^`cd web && npm test` \(in web\) failed/);
+    expect(read(transcript).facts("Failed Attempts")[0]).toMatch(/^Minor: `cd web && npm test` \(in web\) failed/);
   });
 
   test("a folder on Windows is the same however it is spelt", () => {

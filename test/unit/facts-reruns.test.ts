@@ -114,7 +114,7 @@ describe.each(HOSTS)("on %s", (host) => {
 
   test("a failed check is not shown as FAILED once a wider one has looked clean", () => {
     const { checks } = after(["pytest a.py", "1 failed", 1], ["pytest | tail", "5 passed"]);
-    expect(checks).toEqual({ pytest: "unseen" });
+    expect(checks).toEqual({ pytest: "clean" });
   });
 
   test.each([

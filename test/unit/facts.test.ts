@@ -57,7 +57,7 @@ describe.each(HOSTS)("commands on %s", (host) => {
     ["(npm test && echo fine) 2>&1 | tail", "unseen"],
     ["set -e; npm test && echo fine; ls", "unseen"],
   ])("exit 0 of %j leaves its check %s", (line, status) => {
-    expect(after([line]).checks).toEqual({ "npm test": status });
+    expect(after([line, "Seed: 7"]).checks).toEqual({ "npm test": status });
   });
 
   test.each([
@@ -123,7 +123,16 @@ describe.each(HOSTS)("commands on %s", (host) => {
     "Build succeeded.\n    0 Error(s)",
     "9 files inspected, 3 offenses detected, 3 offenses corrected",
   ])("a passing run that prints %j is no failure", (output) => {
-    expect(after(["npm test | tail", output])).toMatchObject({ checks: { "npm test": "unseen" }, failures: [] });
+    const { checks, failures } = after(["npm test | tail", output]);
+    expect(checks["npm test"]).toMatch(/^(?:clean|unseen)$/);
+    expect(failures).toEqual([]);
+  });
+
+  test.each([
+    ["npm test | tail", "showed no error"],
+    ["npm test | grep passed", "exit status not shown"],
+  ])("`%s` that prints a pass reads: %s", (line, shown) => {
+    expect(after([line, "5 passed"]).facts("Recovery Notes")).toEqual([`\`npm test\` ${shown}`]);
   });
 
   test.each([

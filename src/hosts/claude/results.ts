@@ -1,6 +1,6 @@
 import { contentText, type Fields, fields, string } from "../../text/json.ts";
-import type { Call, Outcome } from "../../transcript/event.ts";
-import { inFolder, remember, settle, UNNAMED, unrun } from "../calls.ts";
+import { type Call, type Outcome, unrun } from "../../transcript/event.ts";
+import { inFolder, remember, settle, UNNAMED } from "../calls.ts";
 import { readEffects } from "./effects.ts";
 import { bareOutput, slipOf } from "./output.ts";
 import type { Context } from "./state.ts";

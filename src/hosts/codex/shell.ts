@@ -1,7 +1,7 @@
 import { unescape as unescapeUrl } from "node:querystring";
 import { type Fields, fields, list, number, parseJson, string } from "../../text/json.ts";
-import type { Call, Outcome } from "../../transcript/event.ts";
-import { inFolder, remember, settle, unrun, userCommand } from "../calls.ts";
+import { type Call, type Outcome, unrun } from "../../transcript/event.ts";
+import { inFolder, remember, settle, userCommand } from "../calls.ts";
 import type { Context } from "./state.ts";
 
 /** A command's fate is told in a header of plain lines, or in the fields of JSON that a script printed. */

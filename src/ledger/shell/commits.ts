@@ -82,6 +82,9 @@ function foldCommit(ledger: Ledger, ran: Ran): void {
   if (made ? ledger.artifacts.some((other) => isCommit(other) && isSame(other, made)) : !done) return;
   if (wordsOf(step.program).includes("--amend") && (made || step.decides || isQuiet(step)))
     drop(ledger, onTop(ledger, made ? onBranch(ledger, made.branch) : commitsAt(ledger, ran)).slice(-1));
+  // The same words twice running are one commit, which was undone where we could not see it.
+  const last = lastCommit(ledger);
+  if (made && last?.subject === made.subject && last.branch === made.branch) drop(ledger, [last]);
   if (made) append(ledger.artifacts, made, MAX_ARTIFACTS);
   else ledger.unlisted = at;
 }

@@ -6,9 +6,9 @@ import type { Step } from "./steps.ts";
 /** Where a step ran: in which folder, and whether on the agent's own changes. */
 
 export const MAX_COMMAND_CHARS = 2000;
-/** A command in a temporary folder, or in one that only the shell knows and whose name does not suggest the project. */
-const IN_SCRATCH =
-  /^cd "?(?:(?:\/private)?\/(?:tmp|var\/folders)\b|\$(?!\(git rev-parse|\S*(?:PWD|ROOT|PROJECT|REPO)))/;
+const TEMPORARY = /^(?:\/private)?\/(?:tmp|var\/folders)\b/;
+/** A folder that only the shell knows, and whose name does not suggest the project. */
+const UNKNOWN_FOLDER = /^\$(?!\(git rev-parse|\S*(?:PWD|ROOT|PROJECT|REPO))/;
 const STASHES = /^git stash(?:$| -| push\b| save\b)/;
 const UNSTASHES = /^git stash (?:pop|apply|branch|drop|clear)\b/;
 const CHECKS_OUT = /^git (?:checkout|switch) (?!-[bBcC] |-- )/;
@@ -59,7 +59,12 @@ export function commandOf(ledger: Ledger, step: Step): string {
   return placed.slice(0, MAX_COMMAND_CHARS);
 }
 
-export const isInScratch = (command: string): boolean => IN_SCRATCH.test(command);
+export const isTemporary = (path: string): boolean => TEMPORARY.test(path);
+
+export function isInScratch(command: string): boolean {
+  const folder = /^cd "?(.*)/.exec(command)?.[1] ?? "";
+  return isTemporary(folder) || UNKNOWN_FOLDER.test(folder);
+}
 
 /** Whether a line went to another revision before a step, and left it again after. */
 function isVisiting(steps: readonly Step[], index: number): boolean {

@@ -7,7 +7,7 @@ export type StepKind = "check" | "inspection" | "action";
 
 /** What may stand before a program without changing whose exit status comes back, as a detached container would. */
 const WRAPPER =
-  /^(?:(?:\w+=(?:"(?:[^"\\$]|\\.|\$\([^()]*\)|\$(?!\())*"|\$'(?:[^'\\]|\\.)*'|'[^']*'|\$\([^()]*\)|(?!\$')[^\s("'])*|env|sudo|time|nice|nohup|exec|xvfb-run|cross-env|timeout(?: -\S+)* \S+|npx(?: -\S+)*|bunx|pnpm (?:exec|dlx)|uvx|(?:uv|poetry|pipenv|pdm|pixi) run(?: --(?:with|extra|group|python) \S+| -\S+)*|bundle exec|mise exec --|(?:\S*\/)?python[\d.]* -m|coverage run -m|php(?= \S*vendor\/)|docker(?:[ -]compose)? (?:exec|run)(?: -[evwup] \S+| (?!-[it]*d|--detach)-\S+)* [^-\s]\S*) +|(?:\/usr|\/usr\/local|\S*node_modules|\S*venv|(?:\.\/)?vendor)?\/\.?bin\/|(?:\.\/)?bin\/(?=rails|rake))/;
+  /^(?:(?:\w+=(?:"(?:[^"\\$]|\\.|\$\([^()]*\)|\$(?!\())*"|\$'(?:[^'\\]|\\.)*'|'[^']*'|\$\([^()]*\)|(?!\$')[^\s("'])*|env|sudo|time|nice|nohup|exec|xvfb-run|cross-env|timeout(?: -\S+)* \S+|npx(?: -\S+)*|bunx|pnpm (?:exec|dlx)|uvx|(?:uv|poetry|pipenv|pdm|pixi) run(?: --(?:with|extra|group|python) \S+| -\S+)*|bundle exec|(?:(?:mise|aws-vault) exec|(?:doppler|op|infisical|dotenvx) run|dotenv)(?: (?!-- )\S+)* --|(?:\S*\/)?python[\d.]* -m|coverage run -m|php(?= \S*vendor\/)|docker(?:[ -]compose)? (?:exec|run)(?: -[evwup] \S+| (?!-[it]*d|--detach)-\S+)* [^-\s]\S*) +|(?:\/usr|\/usr\/local|\S*node_modules|\S*venv|(?:\.\/)?vendor)?\/\.?bin\/|(?:\.\/)?bin\/(?=rails|rake))/;
 const GIT_OPTIONS = /^git(?: -[Cc] (?:"[^"]*"|\S+)| --no-pager)+/;
 
 const CHECKS = [
@@ -28,7 +28,7 @@ const ASKS_FOR_HELP = / --(?:help|version)\b|^\S+ (?:help|version)\b/;
 const ANSWERS = new Map([
   [
     1,
-    /^(?:[efz]?grep|rg|ag|ack|findstr|diff|cmp|test|\[+|which|type|command -v|pgrep|pkill|lsof|git (?:diff(?:-\w+)?|grep|check-ignore|merge-base|config|show-ref|rev-parse)|tmux has(?:-session)?|p?npm outdated|pip3? show)(?: |$)/,
+    /^(?:[efz]?grep|rg|ag|ack|findstr|diff|cmp|test|\[+|which|type|command -v|pgrep|pkill|lsof|git (?:diff(?:-\w+)?|grep|check-ignore|merge-base|config|show-ref|rev-parse)|tmux has(?:-session)?|gh pr checks|p?npm outdated|pip3? show)(?: |$)/,
   ],
   [3, /^systemctl (?:--user )?(?:is-active|status)\b/],
   [8, /^gh pr checks\b/],

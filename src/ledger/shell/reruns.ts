@@ -19,6 +19,9 @@ export interface Rerun {
 /** Conflicts are a stage of a merge, which ends with a commit or by giving up. */
 const CONFLICT = /^(?:CONFLICT |Automatic merge failed|error: could not apply)/;
 const ENDS_MERGE = /^git (?:commit\b|\S+ --(?:continue|abort))/;
+/** A pull that found both sides changed is done with once they have been brought together. */
+const DIVERGED = /divergent branches|Not possible to fast-forward/;
+const RECONCILES = /^git (?:rebase|merge|pull|reset --hard) (?!--abort)/;
 const FORMATS = / (?:fmt|format)$/;
 const COMPLAINT =
   /(?<!(?:(?<!\d)0|\bno) )\b(?:errors?|fatal|fail(?:ed|ure)?|denied|rejected|refused|expected|not found)\b/i;
@@ -82,6 +85,9 @@ export function recordRerun(ledger: Ledger, rerun: Rerun): void {
   const { step, status, output, at } = rerun;
   if (status === "passed" && ENDS_MERGE.test(step.program))
     ledger.failures = ledger.failures.filter(({ cause }) => !CONFLICT.test(cause));
+  if (status === "passed" && RECONCILES.test(step.program))
+    for (const failure of ledger.failures)
+      if (!failure.rerun && DIVERGED.test(failure.cause)) improve(failure, "similar", at);
   const kin = kinOf(step);
   const looks = step.kind === "inspection";
   const cleanCheck = step.kind === "check" && status !== "untold";

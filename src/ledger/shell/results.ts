@@ -5,6 +5,7 @@ import { liftRefusals, refusableOf } from "../refusals.ts";
 import { isMisplaced, isUnparsed, wasRejected } from "../slips.ts";
 import { type Blame, blame, blameHidden, isAnswer, missedFolder, printedPass } from "./blame.ts";
 import { foldHistory } from "./commits.ts";
+import { endDetached, startDetached } from "./detached.ts";
 import { failureOf } from "./failure.ts";
 import { foldBranch, foldOpened } from "./names.ts";
 import { foldPanes } from "./panes.ts";
@@ -117,6 +118,7 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
     if (done || (whole && !suspected && !step.decides && wasReached(reading, steps, index)))
       foldWrites(ledger, step, passed(step), rawOutput, at);
     if (ledger.refusals.length > 0 && (ran || guilty)) liftRefusals(ledger, refusableOf(ledger, step), at);
+    endDetached(ledger, step, rawOutput);
     if (kind === "inspection") return;
     foldPanes(ledger, step, suspected, at);
     foldOpened(ledger, step, rawOutput, at);
@@ -126,10 +128,12 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
       if (done && !rawOutput.includes("error: pathspec")) foldRestores(ledger, step, rawOutput, at);
     }
     if (!passed(step) && (misplaced || (kind === "action" && !guilty && wasRejected(rawOutput)))) return;
+    if (reached && !suspected && (passed(step) || !step.decides)) startDetached(ledger, steps, step, at);
     // A step whose exit status a failed line may have returned did not hide it.
     const unseen = failed ? kind === "check" && reached && !suspected && !step.decides : reached || status === "unseen";
+    const hidden = status === "unseen" ? "clean" : "unseen";
     if (guilty || ((passed(step) || unseen) && (kind === "check" || steps[index - 1]?.next !== "|")))
-      recordRun(ledger, step, passed(step) ? "passed" : guilty ? "failed" : "unseen", at, call.line);
+      recordRun(ledger, step, passed(step) ? "passed" : guilty ? "failed" : hidden, at, call.line);
     else if (suspected && kind === "check" && !blamed?.unreached) doubtRun(ledger, step);
   });
   foldBranch(ledger, steps, rawOutput);

@@ -51,7 +51,8 @@ const OPTIONS: [role: Role, takesValue: boolean, option: RegExp][] = [
 ];
 /** Variables that say where things are kept or how much is printed, and not what is run. */
 const NEUTRAL_VARIABLE = /^\w*(?:CACHE|PATH|HOME|DIR|PROXY|COLOR|_LOG|BACKTRACE|NODE_OPTIONS)\w*=/;
-const SETTING_BEFORE_PROGRAM = /\b\w+=\S*|\bdocker\b.*|--(?:python|extra|group) \S+/g;
+const SETTING_BEFORE_PROGRAM =
+  /\b\w+=\S*|\b(?:docker|doppler|op|infisical|dotenvx?|aws-vault) .*|--(?:python|extra|group) \S+/g;
 
 /** Each operand of these is a job of its own. */
 const TAKES_GOALS = /^(?:make|ninja|gradle|mvn|rake|sbt)$/;

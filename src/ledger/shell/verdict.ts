@@ -57,6 +57,7 @@ const PRINTS_LOG =
 const CAPTURE = /^\w+="?\$\((.*)\)"?$/;
 const NO_PACKAGES = /^go: warning: "(.+)" matched no packages/m;
 const NO_TESTS = "[no tests to run]";
+const NO_TEST_FILES = "did not match any test files";
 const RAN_PACKAGE = /^(?:ok\s(?!.*\[no tests to run\])|FAIL)/m;
 const HEAD_LINES = /^(?:head|Select-Object)(?: -(?:n ?|First )?(\d+))?$/;
 
@@ -119,8 +120,9 @@ export function wouldShowFailure(steps: readonly Step[], check: Step, rawOutput:
   return !log || steps.some((step) => step.program.includes(log) && keepsVerdict(step));
 }
 
-/** Go exits with 0 when a pattern names nothing to check, or a filter no test. */
-export function checkedNothing({ program }: Step, rawOutput: string): boolean {
+/** Go exits with 0 when a pattern names nothing to check, or a filter no test. Bun does not, but a pipe may hide that. */
+export function checkedNothing({ program, decides }: Step, rawOutput: string): boolean {
+  if (!decides && program.startsWith("bun test ") && rawOutput.slice(0, 500).includes(NO_TEST_FILES)) return true;
   if (program.startsWith("go test ") && rawOutput.trimEnd().endsWith(NO_TESTS) && !RAN_PACKAGE.test(rawOutput))
     return true;
   const pattern = program.startsWith("go ") && NO_PACKAGES.exec(rawOutput.slice(0, 500))?.[1];

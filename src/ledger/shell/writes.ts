@@ -1,12 +1,13 @@
+import { forgetMissedEdits } from "../failures.ts";
 import { foldFile } from "../files.ts";
 import type { At, Change, Ledger } from "../ledger.ts";
-import { isPlaced, isWithin, pathFrom } from "./places.ts";
+import { isPlaced, isTemporary, isWithin, pathFrom } from "./places.ts";
 import { type Step, unquoted, wordsOf } from "./steps.ts";
 
 /** Programs whose redirected output is a file's content. What others redirect is a log. */
 const WRITES_CONTENT = /^(?:cat|echo|printf|sed|awk|jq|head|tail) /;
-const CHANGES_FILES =
-  /^(?:(?:sed|perl) (?:(?:[^\s"']+|'[^']*'|"[^"]*") )*(?:-[nprsEw0]*i|--in-place)|tee |cp |(?:git )?(?:rm|mv) )/;
+const EDITS_IN_PLACE = /^(?:sed|perl) (?:(?:[^\s"']+|'[^']*'|"[^"]*") )*(?:-[nprsEw0]*i|--in-place)/;
+const CHANGES_FILES = new RegExp(`${EDITS_IN_PLACE.source}|^(?:tee|cp|(?:git )?(?:rm|mv)) `);
 /** Commands whose paths are a container's or another repository's, or that leave the files as they are. */
 const SPARES_PROJECT = /^(?:sudo )?docker\b|^git -C |^git (?:rm|mv) (?:\S+ )*(?:--cached|--dry-run|-r?n)\b/;
 const FILE_TROUBLE = /No such file|Permission denied|Read-only file system|not permitted/i;
@@ -61,9 +62,17 @@ export function foldWrites(ledger: Ledger, step: Step, passed: boolean, output: 
     const inProject = path !== ledger.session.cwd && isWithin(path, ledger.session.cwd);
     // Most copies are backups or go into folders. One onto a listed file may bring it back.
     const onlyListed = step.program.startsWith("cp ") || !isPlaced(ledger, step, typed);
-    if (onlyListed && !ledger.files.some((file) => file.path === path)) continue;
-    if (change === "edited" && inProject) foldFile(ledger, path, change, at);
-    if (change === "edited") continue;
+    if (
+      onlyListed &&
+      !ledger.files.some((file) => (change === "edited" ? file.path === path : isWithin(file.path, path)))
+    )
+      continue;
+    if (change === "edited") {
+      forgetMissedEdits(ledger, path);
+      // Outside the project, most new files are scratch, while one that is edited in place was there before.
+      if (inProject || (EDITS_IN_PLACE.test(step.program) && !isTemporary(path))) foldFile(ledger, path, change, at);
+      continue;
+    }
     // An `rm` that passed without `-f` shows that the file was there.
     const wasSource = passed && SOURCE_FILE.test(path) && inProject && /^rm (?!(?:.* )?-)/.test(step.program);
     const gone = ledger.files.map((file) => file.path).filter((known) => isWithin(known, path));

@@ -1,0 +1,89 @@
+import { describe, expect, test } from "vitest";
+import { causeOf } from "../../src/ledger/cause.ts";
+import { afterCommands } from "../support/commands.mjs";
+import { missEdit } from "../support/jobs.mjs";
+import { read, sandboxes } from "../support/reading.mjs";
+import { HOSTS } from "../support/sandbox.mjs";
+
+const open = sandboxes();
+
+test.each([
+  ["error: DB_URL is not set\n 6 pass\n 0 fail\n 2 errors\nRan 6 tests across 3 files.", "error: DB_URL is not set"],
+  ["@shop/db:test: (pass) throws an error on null\n@shop/db:test: (fail) adds a row\nshop:lint:", "(fail) adds a row"],
+  [
+    "[lint:mod] $ ./tidy\n[lint:mod] go.sum is untidy\n[lint:go] done\n[lint:mod] M go.sum\n[lint:mod] ERROR task failed",
+    "go.sum is untidy",
+  ],
+  [
+    "a_test.go:9: failed to merge: exit status 1\n    Output: hook is missing",
+    "a_test.go:9: failed to merge: exit status 1 Output: hook is missing",
+  ],
+  ["The filters did not match any files\nnote: try ./a.test.ts", "The filters did not match any files"],
+])("the cause in %j", (output, cause) => {
+  expect(causeOf(output)).toBe(cause);
+});
+
+describe.each(HOSTS)("on %s", (host) => {
+  const after = (...runs) => afterCommands(open().transcript(host), runs);
+  const NOTICE = "net-guard: curl blocked. Use the fetch tool instead.";
+
+  test("a command that a hook swapped for a notice did not run", () => {
+    const { facts } = after(["curl example.test/a", NOTICE], ["npm start & curl example.test/b", NOTICE]);
+    expect(facts("Recovery Notes")).toEqual([]);
+    expect(facts("Worker Topology")).toEqual([]);
+    expect(facts("Failed Attempts")).toEqual([expect.stringContaining(`example.test/b\` failed, output «${NOTICE}»`)]);
+  });
+
+  test.each([
+    ["cat guard.log", NOTICE],
+    ["./replay-log", `${NOTICE}\ndone`],
+  ])("`%s` only shows such a notice", (line, output) => {
+    expect(after([line, output]).failures).toEqual([]);
+  });
+
+  test("a pull that found the branches diverged is settled by a rebase", () => {
+    const pull = ["git pull --ff-only", "fatal: Not possible to fast-forward, aborting.", 128];
+    expect(after(pull, ["git rebase --abort"]).failures).toEqual(["open"]);
+    expect(after(pull, ["git rebase origin/main"]).failures).toEqual(["similar"]);
+  });
+
+  test("the state of a pull request's checks is an answer, which the next look outdates", () => {
+    expect(after(["gh pr checks 12", "lint\tfail\t36s", 1]).failures).toEqual([]);
+  });
+
+  test("a check is one behind a secrets manager too, but not the same one", () => {
+    const { checks, failures } = after(["doppler run -p shop -- npm test | tail", "1 failed"], ["npm test"]);
+    expect(checks["npm test"]).toBe("passed");
+    expect(failures).toEqual(["open"]);
+  });
+
+  test("a run that found no test file checked nothing", () => {
+    expect(after(["bun test a.test.ts | tail", "The following filters did not match any test files"]).checks).toEqual(
+      {},
+    );
+  });
+
+  test.each([
+    ["sed -i s/a/b/ src/a.ts", "`npm test` passed; edits followed"],
+    ["sed -i s/a/b/ README.md", "`npm test` passed"],
+  ])("a pass says whether code changed after it, as by `%s`", (edit, shown) => {
+    expect(after(["npm test"], [edit]).facts("Recovery Notes")).toEqual([shown]);
+  });
+
+  test("a file outside the project is listed if it was edited in place, unless it is temporary", () => {
+    const { facts } = after(["sed -i s/a/b/ /etc/hosts /tmp/notes.txt"], ["echo a > /srv/out.txt"]);
+    expect(facts("Editing Files").filter((fact) => fact.startsWith("/"))).toEqual(["/etc/hosts"]);
+  });
+
+  test("an edit that missed is forgotten once a command has made it", () => {
+    const transcript = open().transcript(host).user("Go.");
+    missEdit(transcript, "/srv/app/a.ts");
+    expect(read(transcript).facts("Failed Attempts")).toEqual([expect.stringMatching(/^Minor: /)]);
+    expect(read(transcript.shell("sed -i s/a/b/ /srv/app/a.ts")).facts("Failed Attempts")).toEqual([]);
+  });
+
+  test("a commit that is made again in the same words is listed once", () => {
+    const commit = (hash) => ["git commit -m x", `[main ${hash}] Add the cart`];
+    expect(after(commit("a1b2c3d"), commit("e4f5a6b")).ledger.artifacts).toMatchObject([{ hash: "e4f5a6b" }]);
+  });
+});

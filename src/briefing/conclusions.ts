@@ -1,6 +1,16 @@
 import type { Message } from "../ledger/ledger.ts";
 import { lastAsked } from "../ledger/request.ts";
-import { CHOICE, LOOKING, NARRATION, OPEN, POINTS_BACK, QUESTION, REASON, SETBACK } from "../text/cues.ts";
+import {
+  CHOICE,
+  LOOKING,
+  NARRATION,
+  NARRATION_MIDTURN,
+  OPEN,
+  POINTS_BACK,
+  QUESTION,
+  REASON,
+  SETBACK,
+} from "../text/cues.ts";
 import { type Passage, passages } from "../text/passages.ts";
 import { inert } from "../text/quote.ts";
 import { heft, terms } from "../text/segment.ts";
@@ -28,12 +38,13 @@ const IN_FOCUS = 9;
 
 export type Conclusion = Candidate;
 
+const TABLE_ROW = /^\| ?(.*?) ?\|?$/;
 const ADDRESS = /https?:\/\/\S*\/([^\s/]+)/g;
 const INTERJECTION =
   /^(?:(?:ah|hmm|ha|ok(?:ay)?|right|yeah|good|great|perfect|excellent|wait|interesting)(?:[,.!]| —) )+(?=\S)/i;
 
 /** Markup that costs room and says nothing. Links to files keep their label, and links to the web their address. */
-export function plain(text: string): string {
+function plain(text: string): string {
   return text
     .replace(/\[([^\]\n]{1,200})\]\(([^)\s]{1,400})\)/g, (_link, label: string, target: string) =>
       target.startsWith("http") ? target : label,
@@ -45,12 +56,19 @@ export function plain(text: string): string {
     .replaceAll("**", "");
 }
 
+/** On one line, a table's rows would run together. They read as a list under its header instead. */
+export function laidOut({ form, text }: Passage): string {
+  if (form === "code") return `\`${text}\``;
+  const cells = TABLE_ROW.exec(text)?.[1];
+  return plain(cells ? (form === "lead" ? `${cells}:` : `• ${cells}`) : text);
+}
+
 export function subjectOf({ text }: Item): "failure" | "open" | "decision" {
   return SETBACK.test(text) ? "failure" : OPEN.test(text) && !CHOICE.test(text) ? "open" : "decision";
 }
 
 /** Whether a passage makes sense with no more around it than it needs. */
-function standsAlone({ form }: Passage, item: Item, words: readonly string[]): boolean {
+function standsAlone({ form }: Passage, item: Item, words: readonly string[], narration: RegExp): boolean {
   const { text, needs } = item;
   const whole = needs
     ? withNeeds(item)
@@ -59,20 +77,21 @@ function standsAlone({ form }: Passage, item: Item, words: readonly string[]): b
     : text;
   if (form === "lead" || heft(whole) < 25 || (needs && whole.length > MAX_CHAIN_CHARS)) return false;
   if (form === "code" && (!needs || text.length > MAX_CODE_CHARS)) return false;
-  if (NARRATION.test(text) && LOOKING.test(text) && !REASON.test(text)) return false;
+  if (narration.test(text) && LOOKING.test(text) && !REASON.test(text)) return false;
   if (words.length >= SELF_CONTAINED) return true;
   if (!needs && (words.length < FRAGMENT || POINTS_BACK.test(text))) return false;
-  return !(NARRATION.test(text) || QUESTION.test(text)) || REASON.test(text);
+  return !(narration.test(text) || QUESTION.test(text)) || REASON.test(text);
 }
 
 type Quotable = Pick<Setting, "text" | "index" | "of"> & Pick<Candidate, "item" | "words">;
 
 function quotable(message: Message): Quotable[] {
-  const found = passages(message.text, PASSAGE_CHARS, NARRATION);
+  const narration = message.final ? NARRATION : NARRATION_MIDTURN;
+  const found = passages(message.text, PASSAGE_CHARS, narration);
   const items: Item[] = [];
   const of = found.length;
   return found.flatMap((passage, index) => {
-    const text = passage.form === "code" ? `\`${passage.text}\`` : plain(passage.text);
+    const text = laidOut(passage);
     const item: Item = {
       section: CONCLUSIONS,
       at: message.at,
@@ -83,7 +102,7 @@ function quotable(message: Message): Quotable[] {
     items.push(item);
     // The parts of an address are not so many things said.
     const words = [...new Set(terms(text.replace(ADDRESS, "$1")))];
-    return standsAlone(passage, item, words) ? { text: passage.text, item, words, index, of } : [];
+    return standsAlone(passage, item, words, narration) ? { text: passage.text, item, words, index, of } : [];
   });
 }
 

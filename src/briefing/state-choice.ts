@@ -3,7 +3,7 @@ import type { Section } from "../notes/sections.ts";
 import { passages } from "../text/passages.ts";
 import { inline } from "../text/quote.ts";
 import { terms } from "../text/segment.ts";
-import { type Conclusion, plain, subjectOf } from "./conclusions.ts";
+import { type Conclusion, laidOut, subjectOf } from "./conclusions.ts";
 import type { BriefingInput } from "./input.ts";
 import type { Material } from "./material.ts";
 import { noteItems } from "./notes.ts";
@@ -32,10 +32,8 @@ function lastProgress({ ledger }: BriefingInput): Item[] {
   const stale = lastAsked(ledger) > (message?.at.seq ?? 0);
   const found = passages(message?.text.slice(0, 1000) ?? "", 200);
   const end = found.findIndex(({ form }) => form !== "lead");
-  const opening = found
-    .slice(0, end < 0 ? undefined : end + 1)
-    .map(({ text }) => plain(text))
-    .join(" ");
+  const shown = found.slice(0, end < 0 ? undefined : end + 1);
+  const opening = shown.map(laidOut).join(" ") + (shown.length < found.length ? " …" : "");
   return message && opening
     ? [
         {

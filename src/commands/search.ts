@@ -12,7 +12,7 @@ const MAX_TERMS = 24;
 /** Substrings narrow the thread to this many texts before any word is segmented. */
 const KEPT_TEXTS = 400;
 /** What people and the agent said answers a question more often than a file that happens to have its words. */
-const WEIGHTS = { user: 1.1, agent: 1, report: 0.5, call: 0.6, output: 0.45 };
+const WEIGHTS = { user: 1.1, agent: 1, report: 0.5, call: 0.7, output: 0.45 };
 /** "What did the user say about…" names a speaker, not a word that was said. */
 const NAMES_USER = /\b(?:did|does|has|had|is|was|what) the user(?: (?:say|said|want|ask|tell)\w*)?\b|ユーザー?[はが]/i;
 /** A query may show what kind of record it is after. That kind then weighs this much. */
@@ -21,7 +21,7 @@ const ASKED_FOR: { query: RegExp; fits(event: Event): boolean; weight: number }[
   {
     query: /\b(?:commands?|how (?:do|did|to)|flags?|run)\b|コマンド|オプション|実行方法/i,
     fits: (event) => event.kind === "call" && event.call.tool === "shell",
-    weight: 1.2,
+    weight: 1.45,
   },
   { query: FAILURE, fits: (event) => event.kind === "result" && event.outcome === "failed", weight: 1.1 },
 ];

@@ -10,7 +10,7 @@ function cue(english: string, others: string): RegExp {
 export const RULE = cue(
   `never|always|must|don['’]?t|do not|shouldn['’]?t|avoid|only|without|unless|until|make sure|remember|keep|stop|leave|
    prefer|from now on|going forward|in future|every|no more|not allowed|we use|required?|
-   nunca|siempre|jamais|toujours|niemals|nie|immer|keine?|nicht|sempre|não`,
+   nunca|siempre|jamais|toujours|niemals|nie|immer|keine?|nicht|sempre|não|cada|chaque|jede[mnrs]?`,
   `ないで|禁止|必ず|絶対|常に|今後|以降|毎回|べき|ダメ|だめ|やめて|不可|こと。|ように|ルール|方針|
    不要|不能|必须|务必|一律|以后|别|말고|마세요|항상|반드시|금지|절대|никогда|всегда|нельзя`,
 );
@@ -114,6 +114,12 @@ export const GUESSES = cue(
 /** Announces the next action, which the tool call after it records better. */
 export const NARRATION =
   /^(?:(?:now|next|first|then|ok(?:ay)?|good|great|perfect|so)[,.!]? )*(?:let me|let['’]s|i['’]ll|i will|i['’]m (?:now |also |just )?\w+ing|i am \w+ing|i need to|checking|running|looking)\b|(?:確認|調査|実行)します。?$|(?:てみます|ていきます)。?$|^(?:让我|我来)/i;
+
+/** Japanese has one tense for what is and what will be. Between two calls, it mostly tells of the next one. */
+export const NARRATION_MIDTURN = new RegExp(
+  String.raw`${NARRATION.source}|(?:[しせ]ます|入ります|ましょう|ください)。?\s*$`,
+  "i",
+);
 
 /** Says that something is under way. */
 export const WAITING = cue(

@@ -54,9 +54,22 @@ export function amongTerms(list: string): (term: string) => boolean {
 /** A full stop before a lower-case word ends a sentence in chat, though Unicode's rules read on. */
 const SPACED_STOP = /(?<=[.!?]["”')*]{0,2}\s)(?<!\b(?:e\.g|i\.e|vs|etc|cf|\d)\.\s)(?<!\.\.\s)(?=\S)/;
 
+const OPENERS = /[「『（【]+$/;
+/** A quotation that is still open. A long one has most likely lost its closing bracket. */
+const OPEN_QUOTE = /「[^」]{0,150}$/;
+const PARTICLE = /^[とをはがのにでもや]/;
+
 function unspacedSentences(text: string): string[] {
   sentenceSegmenter ??= new Intl.Segmenter(undefined, { granularity: "sentence" });
-  return Array.from(sentenceSegmenter.segment(text), ({ segment }) => segment);
+  const found = Array.from(sentenceSegmenter.segment(text), ({ segment }) => segment);
+  // Unicode's rules leave a bracket that opens a sentence at the end of the one before.
+  const opener = (index: number): string => (index < found.length - 1 && OPENERS.exec(found[index] ?? "")?.[0]) || "";
+  return found.map((sentence, index) => opener(index - 1) + sentence.slice(0, sentence.length - opener(index).length));
+}
+
+/** A full stop within code or a quotation does not end the sentence around it. */
+function goesOn(start: string, rest: string): boolean {
+  return start.split("`").length % 2 === 0 || OPEN_QUOTE.test(start) || (start.endsWith("」") && PARTICLE.test(rest));
 }
 
 /** One line's sentences. Joined, they give the line again. */
@@ -65,8 +78,7 @@ export function sentences(line: string): string[] {
   const whole: string[] = [];
   for (const part of parts) {
     const last = whole.at(-1);
-    const insideCode = last !== undefined && last.split("`").length % 2 === 0;
-    if (insideCode) whole[whole.length - 1] = last + part;
+    if (last !== undefined && goesOn(last, part)) whole[whole.length - 1] = last + part;
     else whole.push(part);
   }
   return whole;

@@ -343,6 +343,30 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(stdout.match(/billing exporter/g)).toHaveLength(1);
   });
 
+  test("a table's rows read as a list, under their header where they need it", async () => {
+    const { sandbox, transcript } = session(host);
+    const options =
+      "| Store | Durable | Verdict |\n|---|---|---|\n| Redis | no | rejected, since carts must outlive a restart |";
+    const causes = "| Item | Detail |\n|---|---|\n| Cause | the lock on table7 is taken twice by job9 |";
+    transcript.turn("compare", options).turn("why did it hang?", causes).turn("thanks", "Anything else.");
+    const { record } = await sandbox.compact(transcript);
+    expect(record).toContain(
+      "] Store | Durable | Verdict: • Redis | no | rejected, since carts must outlive a restart\n",
+    );
+    expect(record).toContain("] • Cause | the lock on table7 is taken twice by job9\n");
+  });
+
+  test("a Japanese announcement between two calls is no conclusion, while the finding before it is", async () => {
+    const { sandbox, transcript } = session(host);
+    transcript
+      .user("直して")
+      .agent("在庫の集計は夜間バッチの締め時刻に依存しています。設定ファイルの締め時刻を修正します。");
+    transcript.shell("ls").agent("終わりました。");
+    const { record } = await sandbox.compact(transcript);
+    expect(record).toContain("締め時刻に依存しています。");
+    expect(record).not.toContain("修正します");
+  });
+
   test("a short session gives a short briefing with all ten sections", async () => {
     const { sandbox, transcript } = session(host);
     const { text, state } = await sandbox.compact(transcript.turn("Add a health check."));

@@ -1,4 +1,5 @@
 import type { Message } from "../ledger/ledger.ts";
+import { labelOf } from "../ledger/picks.ts";
 import { lastAsked } from "../ledger/request.ts";
 import {
   CHOICE,
@@ -38,6 +39,8 @@ const IN_FOCUS = 9;
 
 export type Conclusion = Candidate;
 
+const RECOMMENDS =
+  /(?:\b[Oo]ption |\b[Aa]pproach |案 ?|\b(?:towards?|recommend|prefer|go with|pick|choose) [#(]?)([1-9A-D])(?![\w'’%-]|\.\d)/;
 const TABLE_ROW = /^\| ?(.*?) ?\|?$/;
 const ADDRESS = /https?:\/\/\S*\/([^\s/]+)/g;
 const INTERJECTION =
@@ -83,6 +86,14 @@ function standsAlone({ form }: Passage, item: Item, words: readonly string[], na
   return !(narration.test(text) || QUESTION.test(text)) || REASON.test(text);
 }
 
+/** "I'd go with B" says nothing without B. */
+function optionNamed(text: string, earlier: readonly Item[]): Item | undefined {
+  const label = RECOMMENDS.exec(text)?.[1]?.toLowerCase();
+  return label && !labelOf(text)
+    ? earlier.findLast((item) => labelOf(item.text.replace(/^• /, "")) === label)
+    : undefined;
+}
+
 type Quotable = Pick<Setting, "text" | "index" | "of"> & Pick<Candidate, "item" | "words">;
 
 function quotable(message: Message): Quotable[] {
@@ -97,9 +108,10 @@ function quotable(message: Message): Quotable[] {
       at: message.at,
       text: inert(text),
       passage: { index, of, label: "", quoted: false },
-      needs: items[passage.needs ?? -1],
+      needs: optionNamed(text, items) ?? items[passage.needs ?? -1],
     };
     items.push(item);
+    item.heading = items[passage.heading ?? -1];
     // The parts of an address are not so many things said.
     const words = [...new Set(terms(text.replace(ADDRESS, "$1")))];
     return standsAlone(passage, item, words, narration) ? { text: passage.text, item, words, index, of } : [];

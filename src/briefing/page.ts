@@ -17,6 +17,8 @@ export interface Item {
   gain?: number;
   /** An item without which this one would be misread. */
   needs?: Item | undefined;
+  /** The heading that a passage stands under. A heading has itself. */
+  heading?: Item | undefined;
 }
 
 /** An item's place in its section. Lists of a lower group come first, and notes and passages are group 0. */
@@ -24,6 +26,13 @@ export const orderOf = (group: number, place: number): number => group * 1e12 + 
 
 export function withNeeds(item: Item): Item[] {
   return item.needs ? [...withNeeds(item.needs), item] : [item];
+}
+
+/** A passage that follows another part's heading would be read as belonging to it, so it needs its own. */
+function withHeadings(items: Item[]): Item[] {
+  const indexOf = ({ passage }: Item): number => passage?.index ?? 0;
+  const first = Math.min(...items.filter((item) => item.heading === item).map(indexOf));
+  return [...new Set(items.flatMap((item) => (item.heading && indexOf(item) > first ? [item.heading, item] : item)))];
 }
 
 function joinPassages(items: readonly Item[]): string {
@@ -69,14 +78,13 @@ export class Page {
     if (this.used + item.text.length > ceiling) return false;
     const key = item.passage ? `${item.section} ${item.at?.seq}` : item;
     const before = this.#bullets.get(key);
-    const added = withNeeds(item).filter((needed) => !this.has(needed));
-    const items = [...(before?.items ?? []), ...added];
+    const items = withHeadings([...new Set([...(before?.items ?? []), ...withNeeds(item)])]);
     const line = `- ${item.at ? `${lineMark(item.at, this.#sources)} ` : ""}${joinPassages(items)}\n`;
     const used = this.used + line.length - (before?.line.length ?? 0);
     if (used > ceiling) return false;
     this.used = used;
     this.#bullets.set(key, { items, line });
-    for (const needed of added) this.#items.add(needed);
+    for (const shown of items) this.#items.add(shown);
     return true;
   }
 

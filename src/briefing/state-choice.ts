@@ -24,7 +24,7 @@ const USER_OVERFLOW_SHARE = 0.4;
 /** A passage with this much of its subject in one note says nothing new. */
 const SAID_BY_NOTE = 0.8;
 /** What a passage keeps of its worth when the rest of its message is in the record. */
-const PARTED = 0.7;
+const PARTED = 0.4;
 
 /** The opening of the agent's last message. */
 function lastProgress({ ledger }: BriefingInput): Item[] {
@@ -65,6 +65,7 @@ function moved(item: Item, section: Section, label: string, copies: Map<Item, It
       : { text: label + item.text }),
   };
   copies.set(item, copy);
+  copy.heading = item.heading && moved(item.heading, section, label, copies);
   return copy;
 }
 

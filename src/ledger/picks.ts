@@ -21,9 +21,11 @@ const ITEM = new RegExp(
   "i",
 );
 
+export const labelOf = (line: string): string | undefined => ITEM.exec(line)?.[1]?.toLowerCase();
+
 /** The line with this label, unless the message has several lists and ends on none of them. */
 function itemNamed(lines: readonly string[], label: string): string | undefined {
-  const labels = lines.map((line) => ITEM.exec(line)?.[1]?.toLowerCase());
+  const labels = lines.map(labelOf);
   const named = lines.filter((_, index) => labels[index] === label);
   if (named.length <= 1) return named[0];
   const lastList = labels.findLastIndex((other) => other === "1" || other === "a");

@@ -44,7 +44,7 @@ export const FAILURE = cue(
 
 /** Narrower than FAILURE: something was tried and went wrong, and the sentence does not say that it is fine now. */
 export const SETBACK =
-  /^(?!.*\b(?:no|zero|0|without) (?:\w+ )?(?:fail|error))(?!.*\bpass(?:es|ed|ing)?\b).*?(?:\b(?:fail(?:s|ed|ing|ure|ures)?|broke\w*|crash\w*|denied|reverted|timed out|(?:did|does)(?: not|n['’]t) (?:work|help|fix))\b|失敗|落ち|壊れ|動かな|失败|报错|실패)/i;
+  /^(?!.*\b(?:no|zero|0|without) (?:\w+ )?(?:fail|error))(?!.*\b(?:pass(?:es|ed|ing)?|should (?:fix|resolve))\b).*?(?:\b(?:fail(?:s|ed|ing|ure|ures)?|broke\w*|crash\w*|denied|reverted|timed out|(?:did|does)(?: not|n['’]t) (?:work|help|fix))\b|失敗|落ち|壊れ|動かな|失败|报错|실패)/i;
 
 export const REASON = cue(
   `because|since|so|root cause|caused?|causes|reason|why|due to|therefore|means|otherwise|turns out|(?:issue|problem|fix) (?:is|was)`,
@@ -115,9 +115,9 @@ export const GUESSES = cue(
 export const NARRATION =
   /^(?:(?:now|next|first|then|ok(?:ay)?|good|great|perfect|so)[,.!]? )*(?:let me|let['’]s|i['’]ll|i will|i['’]m (?:now |also |just )?\w+ing|i am \w+ing|i need to|checking|running|looking)\b|(?:確認|調査|実行)します。?$|(?:てみます|ていきます)。?$|^(?:让我|我来)/i;
 
-/** Japanese has one tense for what is and what will be. Between two calls, it mostly tells of the next one. */
+/** Between two calls, these also tell of the next one. Japanese has one tense for what is and what will be. */
 export const NARRATION_MIDTURN = new RegExp(
-  String.raw`${NARRATION.source}|(?:[しせ]ます|入ります|ましょう|ください)。?\s*$`,
+  String.raw`${NARRATION.source}|^(?:(?:now|next),? (?:for|\w+ing|add|update|fix|run|I have)|need to|will)\b|(?:[しせ]ます|入ります|ましょう|ください)。?\s*$`,
   "i",
 );
 

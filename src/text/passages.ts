@@ -9,6 +9,8 @@ export interface Passage {
   form: "prose" | "code" | "lead";
   /** The index of the passage without which this one would be misread. */
   needs: number | undefined;
+  /** The index of the heading that it stands under, or is. */
+  heading: number | undefined;
 }
 
 const FENCE = /^\s*(?:```|~~~)/;
@@ -44,7 +46,8 @@ function sentenceGroups(line: string, size: number, apart: RegExp | undefined): 
 export function passages(text: string, size: number, apart?: RegExp): Passage[] {
   const found: Passage[] = [];
   const add = (body: string, form: Passage["form"], needs: number | undefined): number =>
-    found.push({ text: shorten(oneLine(body), MAX_CHARS), form, needs }) - 1;
+    found.push({ text: shorten(oneLine(body), MAX_CHARS), form, needs, heading }) - 1;
+  let heading: number | undefined;
   let lead: number | undefined;
   let parent: number | undefined;
   let header: number | undefined;
@@ -60,6 +63,7 @@ export function passages(text: string, size: number, apart?: RegExp): Passage[] 
       const index = add(line, header === undefined ? "lead" : "prose", LABELLED_ROW.test(line) ? undefined : header);
       header ??= index;
     } else if (HEADING.test(line.trim())) {
+      heading = found.length;
       lead = add(line, "lead", undefined);
       parent = undefined;
     } else {

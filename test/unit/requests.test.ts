@@ -190,3 +190,12 @@ test("a Codex plan that the user turns down in words is rejected", async () => {
   const { state } = await sandbox.compact(session.user("No, scrap that plan. Fix the typo.").edit("/a.ts"));
   expect(state).toContain('not active: "Cache" (rejected by the user)');
 });
+
+test.each([
+  ["Now the list view:", "in progress"],
+  ["The list view is done.", "answered"],
+])("where Claude Code gives no reason for stopping after %j, the request is %s", async (text, status) => {
+  const sandbox = openSandbox();
+  const session = sandbox.transcript("claude").user("Fix the views.").assistant({ type: "text", text }, null);
+  expect((await sandbox.compact(session)).record).toContain(`(last request, ${status})`);
+});

@@ -367,6 +367,29 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(record).not.toContain("修正します");
   });
 
+  test("a recommendation comes with the option that it names", async () => {
+    const { sandbox, transcript } = session(host, SMALL);
+    const advice = "I'd lean toward option 2, because the queue must never lose job7 when broker9 fails.";
+    transcript.turn("how?", `1. Keep it as it is for a while\n2. Use an outbox\n\n${advice}`);
+    findings(transcript, 80);
+    const { text } = await sandbox.compact(transcript);
+    expect(text).toContain(`2. Use an outbox ${advice}`);
+    expect(text).not.toContain("Keep it as it is");
+  });
+
+  test("a passage is not shown under the heading of another part", async () => {
+    const { sandbox, transcript } = session(host);
+    const report = [
+      "## Injection",
+      "The metric name reaches the query unescaped, but only after a login.",
+      "## Traversal",
+      "Let me check the rest of the ingestion code and its callers before I go on with this part of the review.",
+      "Anyone on the bus can reach it, because no login guards the ingestion path.",
+    ];
+    const { record } = await sandbox.compact(transcript.turn("audit", report.join("\n\n")));
+    expect(record).toContain("only after a login. Traversal: … Anyone on the bus");
+  });
+
   test("a short session gives a short briefing with all ten sections", async () => {
     const { sandbox, transcript } = session(host);
     const { text, state } = await sandbox.compact(transcript.turn("Add a health check."));

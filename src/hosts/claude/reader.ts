@@ -35,6 +35,10 @@ function readUser(context: Context, record: Fields): void {
   }
 }
 
+/** Some versions record why a message stopped only with its last block. A colon then tells that a call follows. */
+const endsTurn = (stopReason: unknown, text: string): boolean =>
+  stopReason ? stopReason !== "tool_use" : !/[:：]\s*$/.test(text.slice(-20));
+
 function readAssistant(context: Context, record: Fields): void {
   const message = fields(record.message);
   if (message.model === "<synthetic>") {
@@ -45,7 +49,7 @@ function readAssistant(context: Context, record: Fields): void {
     typeof message.content === "string" ? [{ type: "text", text: message.content }] : list(message.content).map(fields);
   for (const block of blocks) {
     const text = block.type === "text" ? string(block.text).trim() : "";
-    if (text) context.emit({ kind: "agent", text, final: message.stop_reason !== "tool_use" });
+    if (text) context.emit({ kind: "agent", text, final: endsTurn(message.stop_reason, text) });
     if (block.type === "tool_use") readCall(context, block, string(record.cwd));
   }
 }

@@ -8,7 +8,12 @@ import { byNovelty } from "./novelty.ts";
 import { type Item, orderOf } from "./page.ts";
 import { commandWorth } from "./worth.ts";
 
-const RUN_STATUS = { passed: "passed", failed: "FAILED", unseen: "exit status not shown", clean: "showed no error" };
+export const RUN_STATUS = {
+  passed: "passed",
+  failed: "FAILED",
+  unseen: "exit status not shown",
+  clean: "showed no error",
+};
 /** Commands that no agent needs to be reminded of. */
 const EVERYDAY = /^git (?:commit|checkout|switch|stash|init|push|pull)\b/;
 /** These are steps of something else. One alone misleads, as a copy does whose undoing is not shown. */
@@ -17,6 +22,7 @@ const HOUSEKEEPING = /^(?:chmod|cp|mv|rm|ln|kill)\b/;
 const NO_PROGRAM = /^(?:[>([']|"(?![$/.~]|\w:)|\$\w+$|[A-Z][a-z]+-[A-Z])/;
 /** The list of commits says more. */
 const PLAIN_COMMIT = /^git commit -[aq]*m "[^"]*"$/;
+const READS_DOCUMENTS = /markdown|textlint|prettier|\bdocs?\b|\.md\b/;
 /** After this many commands, the next is worth half: a long list is not read. */
 const ENOUGH = 25;
 
@@ -39,7 +45,10 @@ function worthOf(run: Run, kin: number, ledger: Ledger): number {
 
 /** `place` is its place among the runs, since the commands of one line share their time. */
 function itemOf({ at, command, check, status }: Run, place: number, ledger: Ledger): Item {
-  const since = status !== "unseen" && editedSince(at, ledger, status !== "failed") ? "; edits followed" : "";
+  const since =
+    status !== "unseen" && editedSince(at, ledger, status !== "failed" && !READS_DOCUMENTS.test(command))
+      ? "; edits followed"
+      : "";
   const text = check ? `${quoteCommand(command)} ${RUN_STATUS[status]}${since}` : `Ran ${quoteCommand(command)}`;
   return { section: "Recovery Notes", at, text, order: orderOf(check ? 1 : 2, place) };
 }

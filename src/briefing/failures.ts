@@ -1,10 +1,11 @@
 import { isOneOff } from "../ledger/failures.ts";
 import type { Failure } from "../ledger/ledger.ts";
-import { hintOf } from "../ledger/shell/hints.ts";
+import { hintOf, wentWell } from "../ledger/shell/hints.ts";
 import { ENTERS_FOLDER } from "../ledger/shell/places.ts";
 import { deletedSince, workSince } from "../ledger/since.ts";
 import { inline, quoteCommand, quoteOutput } from "../text/quote.ts";
 import { lineMark } from "../transcript/marks.ts";
+import { RUN_STATUS } from "./commands.ts";
 import type { BriefingInput } from "./input.ts";
 
 const SHOWN_SUSPECTS = 3;
@@ -39,13 +40,14 @@ function describeSequel(failure: Failure, { sources, ledger }: BriefingInput): s
   const unsettled = rerun ? rerun.status === "untold" : !isOneOff(failure);
   const hint = unsettled ? hintOf(failure, ledger.runs) : undefined;
   const deleted = deletedSince(failure, ledger);
-  if (rerun && hint?.status !== "passed")
+  if (rerun && !wentWell(hint))
     return `; ${RERUNS[rerun.status]} ${lineMark(rerun.at, sources)}${deleted ? ", after a file that it names was deleted" : ""}`;
   if (!unsettled) return "";
   if (deleted) return `; a file that it names was then deleted ${lineMark(deleted.at, sources)}`;
   if (hint) {
     const [command, mark] = [quoteCommand(hint.command, 60), lineMark(hint.at, sources)];
-    if (hint.status === "passed") return `; maybe resolved: ${hint.check ? command : "a variant"} passed ${mark}`;
+    if (wentWell(hint))
+      return `; maybe resolved: ${hint.check ? command : "a variant"} ${RUN_STATUS[hint.status]} ${mark}`;
     if (hint.check) return `; no passing rerun seen, though ${command} ran later ${mark}`;
   }
   const { edited, commit } = workSince(failure, ledger);

@@ -5,6 +5,8 @@ import { showsFailedTest } from "./shell/verdict.ts";
 
 /** Lines that name an error, best first. */
 const CAUSES = [
+  // The sandbox or the network. Every later error only follows from it.
+  /^ssh: Could not resolve|^permission denied while |^open \S+: operation not permitted$/,
   // A runtime's or a compiler's own label.
   /^\W{0,4}(?:[\w.]*(?:error|exception)(?: ?\[\w+\])?|fatal|panic)\b.{0,3}:|\berror(?: \w+)?:|^E {2,}\S|\bpanicked at\b|^CONFLICT /i,
   /^! \[(?:remote )?rejected\]|^unknown (?:command|flag|option)\b|^(?:pattern|package) \S+: |^ERR_PNPM_(?!RECURSIVE)|^BLOCKED\b|^HTTP [45]\d\d: |^The following paths are ignored/,
@@ -20,7 +22,7 @@ const CAUSES = [
 ];
 /** These say only that something failed. They serve when nothing says more. */
 const SUMMARY =
-  /^(?:npm (?:ERR!|error) (?:code|errno|path|command|Lifecycle|A complete log|workspace|location)|make.{0,9}: \*\*\*|error: (?:test failed|could not compile|aborting|script ".*" exited|failed to push some)|error Command failed|raise |throw |FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])$)|ELIFECYCLE|command finished with error|ERROR task failed/;
+  /^(?:npm (?:ERR!|error) (?:code|errno|path|command|Lifecycle|A complete log|workspace|location)|make.{0,9}: \*\*\*|error: (?:test failed|could not compile|aborting|script ".*" exited|failed to push some)|error Command failed|raise |throw |FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])$)|ELIFECYCLE|command finished with error|tool call failed for `\S+$|ERROR task failed/;
 const NOT_A_CAUSE = new RegExp(
   [
     /^(?:Exit code:? \d+|exit status \d+|Traceback .*|FAIL|Error|\W*)$|\b0 (?:errors?|fail)|\bwarning:/,
@@ -28,8 +30,8 @@ const NOT_A_CAUSE = new RegExp(
     /^\W*(?:\w+ )?(?:failed|failures|errors): +0\W*$/,
     // A runner's progress.
     /^(?:[✓✔]|ok\s|\(pass\)|--- PASS|=== (?:RUN|PAUSE|CONT|NAME)|\?\s|Error Trace:|Finished in |\$ )/,
-    // Git's advice, and an item of a Markdown list that a command printed.
-    /^(?:hint:|note:|- \*\*)/,
+    // Advice, a flag in a server's answer, and an item of a Markdown list that a command printed.
+    /^(?:hint:|note:|isError: |- \*\*)/,
     // A label that the line echoed.
     /^(?:---|===)(?!.*(?:fail|error)).*(?:---|===)$/,
     // Quoted source code, and the options in a usage text.

@@ -1,7 +1,8 @@
 import { followsSoon } from "./failures.ts";
 import type { At, Failure, Ledger, Run, Worker } from "./ledger.ts";
 import { lastCommit } from "./shell/commits.ts";
-import { mayCover } from "./shell/hints.ts";
+import { mayCover, wentWell } from "./shell/hints.ts";
+import { isInScratch } from "./shell/places.ts";
 import { scopeOf } from "./shell/scope.ts";
 import { family } from "./shell/steps.ts";
 
@@ -47,12 +48,15 @@ export function workSince(
 
 function isOutdatedRun({ at, check, command, status }: Run, ledger: Ledger): boolean {
   if (!check || status !== "failed") return false;
+  if (isInScratch(command)) return true;
   const failure = ledger.failures.find((other) => other.at.seq === at.seq);
   if (failure && ((failure.rerun?.status ?? "untold") !== "untold" || deletedSince(failure, ledger))) return true;
-  return mayCover(command, at.seq, ledger.runs)?.status === "passed";
+  return wentWell(mayCover(command, at.seq, ledger.runs));
 }
 
 function isOutdatedJob({ at, type, label, status }: Worker, { runs }: Ledger): boolean {
+  // A subagent's job, of which only the end is told.
+  if (type === "shell" && !label && status !== "running") return true;
   if (type !== "shell" || (status !== "failed" && status !== "unknown")) return false;
   return runs.some((run) => run.status === "passed" && run.at.seq > at.seq && run.command === label);
 }

@@ -16,7 +16,7 @@ export interface Passage {
 const FENCE = /^\s*(?:```|~~~)/;
 const HEADING = /^(?:#{1,6} .*|\*\*[^*]{0,69}[^*.!。]\*\*:?|【.*】)$/;
 const ITEM = /^(\s*)(?:[-*+•]\s|\d{1,2}[.)]\s|・)/;
-const RULER = /^[\s|:=*_-]*$/;
+const RULER = /^[\s|:=*_-]*$|^.{0,20}─{20,}`?\s*$/;
 /** A name and a few words about it, which need no header to be understood. */
 const LABELLED_ROW = /^\|[^|]+\|[^|]{25,}\|\s*$/;
 const LEAD_IN = /[:：]\**$/;

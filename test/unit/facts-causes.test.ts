@@ -19,6 +19,10 @@ test.each([
     "a_test.go:9: failed to merge: exit status 1 Output: hook is missing",
   ],
   ["The filters did not match any files\nnote: try ./a.test.ts", "The filters did not match any files"],
+  [
+    "ssh: Could not resolve hostname a.test\nfatal: Could not read from remote.",
+    "ssh: Could not resolve hostname a.test",
+  ],
 ])("the cause in %j", (output, cause) => {
   expect(causeOf(output)).toBe(cause);
 });
@@ -82,8 +86,53 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(read(transcript.shell("sed -i s/a/b/ /srv/app/a.ts")).facts("Failed Attempts")).toEqual([]);
   });
 
+  test("a conflict behind a pipe is a failure until the merge is over", () => {
+    const conflict = "CONFLICT (content): Merge conflict in a.ts";
+    const merge = ["git merge main | tail", conflict];
+    expect(after(merge).facts("Failed Attempts")).toEqual([expect.stringContaining(`«${conflict}»`)]);
+    expect(after(merge, ["git commit --no-edit | tail"]).failures).toEqual([]);
+    expect(after(["git merge main; git merge --abort", conflict]).failures).toEqual([]);
+  });
+
+  test.each([
+    ["npm test | tail", "9 passed", "`npm test` showed no error"],
+    ["cd web && npx jest a.test.js --filter='*'", "", "`cd web && npx jest a.test.js --filter='*'` passed"],
+  ])("a failure may be resolved by `%s`", (later, output, shown) => {
+    const { facts } = after(["npx jest a.test.js", "1 failed", 1], [later, output]);
+    expect(facts("Failed Attempts")[0]).toContain(`maybe resolved: ${shown}`);
+  });
+
+  test("a linter of documents is put in doubt by an edit of one", () => {
+    const { facts } = after(["npx textlint a.md"], ["sed -i s/a/b/ a.md"]);
+    expect(facts("Recovery Notes")).toEqual(["`npx textlint a.md` passed; edits followed"]);
+  });
+
+  test("making or deleting a branch is an action, and listing them is none", () => {
+    const { facts } = after(["git branch kept && git branch -D old && git branch -a && git branch"]);
+    expect(facts("Recovery Notes").sort()).toEqual(["Ran `git branch -D old`", "Ran `git branch kept`"]);
+  });
+
+  test("a quiet commit is known by the log that follows it", () => {
+    const { ledger } = after(
+      ["git switch -c cart", "Switched to a new branch 'cart'"],
+      [
+        'git commit -qm "Add the cart\n\nWith tests." && git log --oneline -2',
+        "e4f5a6b Add the cart\na1b2c3d Start the shop",
+      ],
+    );
+    expect(ledger.artifacts).toMatchObject([{ hash: "e4f5a6b", branch: "cart", subject: "Add the cart" }]);
+  });
+
   test("a commit that is made again in the same words is listed once", () => {
     const commit = (hash) => ["git commit -m x", `[main ${hash}] Add the cart`];
     expect(after(commit("a1b2c3d"), commit("e4f5a6b")).ledger.artifacts).toMatchObject([{ hash: "e4f5a6b" }]);
   });
+});
+
+test("on Codex, a server's tool that answers with an error has failed", () => {
+  const result = { Ok: { content: [{ type: "text", text: "API error 403" }], isError: true } };
+  const payload = { type: "mcp_tool_call_end", invocation: { server: "forge", tool: "merge", arguments: {} }, result };
+  const transcript = open().transcript("codex").user("Go.");
+  transcript.write({ type: "event_msg", payload });
+  expect(read(transcript).facts("Failed Attempts")).toEqual([expect.stringContaining("API error 403")]);
 });

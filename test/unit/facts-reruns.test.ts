@@ -26,7 +26,7 @@ describe.each(HOSTS)("on %s", (host) => {
     const { failures, checks, facts } = after(["npm test"], ["cd /tmp/base && npm test", "", 1], ["git stash"], FAILS);
     expect([failures, checks["npm test"]]).toEqual([["minor", "minor"], "passed"]);
     expect(facts("Failed Attempts")[0]).toContain("`npm test # changes set aside` failed");
-    expect(facts("Recovery Notes").slice(0, 2)).toEqual(["`npm test` passed", "`cd /tmp/base && npm test` FAILED"]);
+    expect(facts("Recovery Notes")).toEqual(["`npm test` passed", "Ran `git stash`"]);
   });
 
   test.each([

@@ -53,7 +53,7 @@ export function readEvent(context: Context, event: Fields): void {
         context,
         fields(event.invocation ?? event),
         event.result,
-        event.status === "failed" || "Err" in fields(event.result),
+        event.status === "failed" || "Err" in fields(event.result) || fields(fields(event.result).Ok).isError === true,
       );
       break;
     case "sub_agent_activity":

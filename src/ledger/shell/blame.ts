@@ -26,6 +26,9 @@ const TEST_TROUBLE = /FAIL|\d (?:tests? )?fail/;
 const ECHOES_LABEL = /^echo (["']?)((?=.*[A-Za-z])[^"'$`\\]{6,})\1$/;
 const BUILDS_GO_TREE = /\bgo (?:build|vet) (?:-\S+ )*\.\/\.\.\.$/;
 const DOES_NOT_COMPILE = /^vet: \S+\.go:\d|\.go:\d+:\d+: (?:undefined: |no required module)/m;
+const MERGES = /^git (?:merge|rebase|cherry-pick|pull)(?: |$)/;
+const LEAVES_CONFLICT = /^git (?:commit|reset|worktree remove|\S+ --abort)/;
+const STOPPED_AT_CONFLICT = /^(?:CONFLICT \(|Automatic merge failed|error: could not apply)/m;
 const GO_ERROR = /^[\w./-]+\.go(?=:\d+:\d+: )/gm;
 
 const labelOf = ({ text }: Step): string | undefined => ECHOES_LABEL.exec(text)?.[2];
@@ -76,6 +79,13 @@ function partOf(steps: readonly Step[], step: Step, output: string): string {
     label && lines.indexOf(label) === lines.lastIndexOf(label) ? lines.indexOf(label) : -1;
   const [from, to] = [lineOf(labels.slice(0, index).findLast(Boolean)), lineOf(labels.slice(index).find(Boolean))];
   return step.redirects === " 2>&1" ? lines.slice(from + 1, to < 0 ? undefined : to).join("\n") : output;
+}
+
+/** The merge that stopped at a conflict, though a pipe or `|| true` hid that. One that the line gave up again was a trial. */
+export function conflicted(steps: readonly Step[], output: string): Step[] {
+  const merge = steps.findLast(({ program }) => MERGES.test(program));
+  const goesOn = merge && steps.slice(steps.indexOf(merge)).some(({ program }) => LEAVES_CONFLICT.test(program));
+  return merge && !merge.decides && !merge.conditional && !goesOn && STOPPED_AT_CONFLICT.test(output) ? [merge] : [];
 }
 
 const isBad = (verdict: Verdict): boolean => verdict === "failed" || verdict === "error";

@@ -11,6 +11,8 @@ import { type Step, unquoted, wordsOf } from "./steps.ts";
 const CHANGES_HISTORY = /^git (commit|cherry-pick|revert|reset|rebase|pull)(?: |$)/;
 const SWITCHES = /^git (?:checkout|switch) (?!(?:.* )?-- )|^gh pr checkout\b/;
 const RECEIPT = /^\[(\S+)(?: \(root-commit\))? ([0-9a-f]{7,64})\] (.*)/gm;
+const LOG_LINE = /^([0-9a-f]{7,64}) (?:\(HEAD[^)]*\) )?(.{10,})/gm;
+const MESSAGE = /^git commit .*?-[a-z]*m (["'])(.+?)\1/;
 const REBASED = /Successfully rebased and updated refs\/heads\/(\S+)\./;
 const QUIET = /^(?:--quiet|-[as]*q[asm]*)$/;
 const RESET_MODE = /^--(?:soft|mixed|hard|keep|merge)$/;
@@ -60,11 +62,24 @@ function drop(ledger: Ledger, gone: readonly Artifact[]): void {
   ledger.artifacts = ledger.artifacts.filter((made) => !gone.includes(made));
 }
 
+/** A quiet commit on the project's branch, as a later `git log --oneline` of its line shows it, in a receipt's form. */
+function inLog(ledger: Ledger, ran: Ran): string[] {
+  const { step, output } = ran;
+  const subject = isQuiet(step) && MESSAGE.exec(step.program)?.[2];
+  const { branch } = ledger.session;
+  if (!subject || !branch || treeOf(ledger, step) !== "." || ran.steps.some(({ program }) => SWITCHES.test(program)))
+    return [];
+  // The step is on one line by now, so its message goes on past the subject.
+  const logged = [...clean(output).matchAll(LOG_LINE)].find(([, , words]) => `${subject} `.startsWith(`${words} `));
+  return logged ? ["", branch, ...logged.slice(1)] : [];
+}
+
 /** The commit that a step reported. The receipts of a line come in the order of its steps. */
 function reportedBy(ledger: Ledger, ran: Ran): Commit | undefined {
   const { step, output, at } = ran;
   const receipts = printsReceipt(step) ? [...clean(output).matchAll(RECEIPT)] : [];
-  const [, branch, hash = "", subject = ""] = receipts[stepsBefore(ran).filter(printsReceipt).length] ?? [];
+  const [, branch, hash = "", subject = ""] =
+    receipts[stepsBefore(ran).filter(printsReceipt).length] ?? inLog(ledger, ran);
   if (!branch) return undefined;
   return {
     kind: "commit",

@@ -24,6 +24,7 @@ const EVERY_SUITE = /\b(?:ci|all|full)\b/;
 const SUITE_APART = /e2e|integration|smoke|bench/;
 const SCRIPT = /^[\w.~/-]*\/[\w.-]+$/;
 const PICKS_PACKAGE = / (?:--filter|--workspace)[ =]/;
+const PICKS_ALL = / --filter[ =]["']?\*["']?(?= |$)/;
 /** The folders of a path that does not start from where the command ran. */
 const ROOTED = /^(?:[/~$]|[A-Za-z]:).*[\\/](?=[^\\/]*\w)/;
 /** A shorter command differs in all that matters when one word does. */
@@ -57,9 +58,10 @@ function isBroaderTask(later: string, failed: string): boolean {
   );
 }
 
-/** The same package, picked by name from another folder. */
+/** The same package, or all of them, picked from another folder. */
 function isSamePackage(later: string, failed: string): boolean {
-  return PICKS_PACKAGE.test(failed) && later.replace(ENTERS_FOLDER, "") === failed.replace(ENTERS_FOLDER, "");
+  const bare = (command: string): string => command.replace(ENTERS_FOLDER, "").replace(PICKS_ALL, "");
+  return (PICKS_PACKAGE.test(failed) || PICKS_ALL.test(later)) && bare(later) === bare(failed);
 }
 
 const wordsIn = (command: string): string[] => wordsOf(parseSteps(command).at(-1)?.program ?? "");
@@ -86,6 +88,8 @@ function isVariant(later: string, failed: string): boolean {
   return sameOperand && shared.length >= MIN_SHARED_WORDS && shared.length >= (2 / 3) * then.length;
 }
 
+export const wentWell = (run: Run | undefined): boolean => run?.status === "passed" || run?.status === "clean";
+
 /** The run that best speaks for a command that failed in event `seq`: the last that passed, else the last that may have. */
 export function mayCover(failed: string, seq: number, runs: readonly Run[]): Run | undefined {
   if (scopeOf(failed)?.scripted) return undefined;
@@ -98,7 +102,7 @@ export function mayCover(failed: string, seq: number, runs: readonly Run[]): Run
       (isRespelled(command, failed) ||
         (check ? isSamePackage(command, failed) || isBroaderTask(command, failed) : isVariant(command, failed))),
   );
-  return later.findLast(({ status }) => status === "passed") ?? later.at(-1);
+  return later.findLast(({ status }) => status === "passed") ?? later.findLast(wentWell) ?? later.at(-1);
 }
 
 /** Of several suspects, every check must be spoken for. Where there is none, the last step must. */

@@ -18,7 +18,7 @@ export interface Rerun {
 
 /** Conflicts are a stage of a merge, which ends with a commit or by giving up. */
 const CONFLICT = /^(?:CONFLICT |Automatic merge failed|error: could not apply)/;
-const ENDS_MERGE = /^git (?:commit\b|\S+ --(?:continue|abort))/;
+const ENDS_MERGE = /^git (?:commit\b|reset --hard|\S+ --(?:continue|abort|skip))/;
 /** A pull that found both sides changed is done with once they have been brought together. */
 const DIVERGED = /divergent branches|Not possible to fast-forward/;
 const RECONCILES = /^git (?:rebase|merge|pull|reset --hard) (?!--abort)/;
@@ -83,8 +83,7 @@ export function recordPasted({ failures }: Ledger, text: string, at: At): void {
 /** Tells earlier failures of a step that ran again. */
 export function recordRerun(ledger: Ledger, rerun: Rerun): void {
   const { step, status, output, at } = rerun;
-  if (status === "passed" && ENDS_MERGE.test(step.program))
-    ledger.failures = ledger.failures.filter(({ cause }) => !CONFLICT.test(cause));
+  if (ENDS_MERGE.test(step.program)) ledger.failures = ledger.failures.filter(({ cause }) => !CONFLICT.test(cause));
   if (status === "passed" && RECONCILES.test(step.program))
     for (const failure of ledger.failures)
       if (!failure.rerun && DIVERGED.test(failure.cause)) improve(failure, "similar", at);

@@ -3,7 +3,7 @@ import { recordFailure } from "../failures.ts";
 import type { At, Ledger } from "../ledger.ts";
 import { liftRefusals, refusableOf } from "../refusals.ts";
 import { isMisplaced, isUnparsed, wasRejected } from "../slips.ts";
-import { type Blame, blame, blameHidden, isAnswer, missedFolder, printedPass } from "./blame.ts";
+import { type Blame, blame, blameHidden, conflicted, isAnswer, missedFolder, printedPass } from "./blame.ts";
 import { foldHistory } from "./commits.ts";
 import { endDetached, startDetached } from "./detached.ts";
 import { failureOf } from "./failure.ts";
@@ -43,7 +43,7 @@ function readResult({ outcome, exit, rawOutput }: Result, steps: readonly Step[]
   const judged = outcome === "failed" || (hidden.length > 0 && !printsOtherLog(steps, checks));
   const verdict = judged ? verdictOf(rawOutput) : undefined;
   const failed = outcome === "failed" && !isAnswer(deciding, exit ?? 0, rawOutput, verdict);
-  const confessed = checks.filter((step) => echoed.get(step));
+  const confessed = [...checks.filter((step) => echoed.get(step)), ...(failed ? [] : conflicted(steps, rawOutput))];
   const blamed =
     confessed.length > 0
       ? { suspects: confessed, certain: true }
@@ -131,7 +131,8 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
     if (reached && !suspected && (passed(step) || !step.decides)) startDetached(ledger, steps, step, at);
     // A step whose exit status a failed line may have returned did not hide it.
     const unseen = failed ? kind === "check" && reached && !suspected && !step.decides : reached || status === "unseen";
-    const hidden = status === "unseen" ? "clean" : "unseen";
+    // With no outcome, the output may be only the start of it.
+    const hidden = status === "unseen" && outcome !== "unknown" ? "clean" : "unseen";
     if (guilty || ((passed(step) || unseen) && (kind === "check" || steps[index - 1]?.next !== "|")))
       recordRun(ledger, step, passed(step) ? "passed" : guilty ? "failed" : hidden, at, call.line);
     else if (suspected && kind === "check" && !blamed?.unreached) doubtRun(ledger, step);

@@ -25,7 +25,7 @@ const FAILED_TOOL = opening([
   /npm (?:ERR!|error) Lifecycle script|(?:Jest|ERROR): .*[Cc]overage.* not (?:met|meet)/,
   // Ruff and RuboCop also count what they have mended.
   /Found [1-9]\d* errors?\b(?!.* 0 remaining)|\d+ files? inspected, [1-9]\d* offenses? detected(?!.* corrected)/,
-  /[1-9]\d* files? would be reformatted|\[warn\] Code style issues found|[1-9]\d* issues:|\S+\.mdx?:[\d:]+ error MD\d/,
+  /[1-9]\d* files? would be reformatted|\[warn\] Code style issues found|[1-9]\d* issues:|Summary: [1-9]\d* error|\S+\.mdx?:[\d:]+ error MD\d/,
 ]);
 /** Counts and compilers' codes, which may stand anywhere but in the name of a test that passed. */
 const FAILED_WITHIN =
@@ -35,7 +35,7 @@ const ERROR_REPORT = /^(?:error:|Traceback \(|npm (?:ERR!|error)|.*: command not
 const PASSED_CHECK = opening([
   /ok\s|OK\b|PASS\b|test result: ok|(?:#|ℹ) fail 0|0 fail$|Passed! |Test Run Successful|100% tests passed|\[SUCCESS\] /,
   /(?:\[\w+\] )?BUILD SUCCESS|Build succeeded|\*\* \w+ SUCCEEDED|Finished .* target\(s\)|✓ (?:built in|Compiled successfully)/,
-  /All checks passed|All matched files use Prettier|Success: no issues|\[OK\] No errors|0 issues\.|\d+ files? inspected, no offenses/,
+  /Tasks: +(?<done>[1-9]\d*) successful, \k<done> total|All checks passed|All matched files use Prettier|Success: no issues|\[OK\] No errors|0 issues\.|\d+ files? inspected, no offenses/,
 ]);
 const PASSED_WITHIN = /\b[1-9]\d* (?:tests? )?(?:passed|passing)\b|\b0 failures\b/;
 /** Runners give their verdict last, and compilers stop soon after their first errors. */

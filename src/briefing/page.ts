@@ -30,6 +30,7 @@ export function withNeeds(item: Item): Item[] {
 
 /** A passage that follows another part's heading would be read as belonging to it, so it needs its own. */
 function withHeadings(items: Item[]): Item[] {
+  if (!items.some((item) => item.heading === item)) return items;
   const indexOf = ({ passage }: Item): number => passage?.index ?? 0;
   const first = Math.min(...items.filter((item) => item.heading === item).map(indexOf));
   return [...new Set(items.flatMap((item) => (item.heading && indexOf(item) > first ? [item.heading, item] : item)))];
@@ -78,7 +79,7 @@ export class Page {
     if (this.used + item.text.length > ceiling) return false;
     const key = item.passage ? `${item.section} ${item.at?.seq}` : item;
     const before = this.#bullets.get(key);
-    const items = withHeadings([...new Set([...(before?.items ?? []), ...withNeeds(item)])]);
+    const items = withHeadings([...(before?.items ?? []), ...withNeeds(item).filter((needed) => !this.has(needed))]);
     const line = `- ${item.at ? `${lineMark(item.at, this.#sources)} ` : ""}${joinPassages(items)}\n`;
     const used = this.used + line.length - (before?.line.length ?? 0);
     if (used > ceiling) return false;

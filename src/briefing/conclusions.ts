@@ -39,8 +39,10 @@ const IN_FOCUS = 9;
 
 export type Conclusion = Candidate;
 
+/** A bare label counts only where no noun follows it, as one does in "I recommend 2 replicas". */
 const RECOMMENDS =
-  /(?:\b[Oo]ption |\b[Aa]pproach |案 ?|\b(?:towards?|recommend|prefer|go with|pick|choose) [#(]?)([1-9A-D])(?![\w'’%-]|\.\d)/;
+  /(?:\b[Oo]ption |\b[Aa]pproach |案 ?|\b(?:towards?|recommend|prefer|go with|pick|choose) [#(]?(?=.(?! (?!because|since|for|if)[a-z])))([1-9A-D])(?![\w'’%-]|\.\d)/;
+const CALLED_OPTION = /^\W*(?:option|approach|案|選択肢)/i;
 const TABLE_ROW = /^\| ?(.*?) ?\|?$/;
 const ADDRESS = /https?:\/\/\S*\/([^\s/]+)/g;
 const INTERJECTION =
@@ -89,9 +91,11 @@ function standsAlone({ form }: Passage, item: Item, words: readonly string[], na
 /** "I'd go with B" says nothing without B. */
 function optionNamed(text: string, earlier: readonly Item[]): Item | undefined {
   const label = RECOMMENDS.exec(text)?.[1]?.toLowerCase();
-  return label && !labelOf(text)
-    ? earlier.findLast((item) => labelOf(item.text.replace(/^• /, "")) === label)
-    : undefined;
+  const items =
+    label && !labelOf(text) ? earlier.filter((item) => labelOf(item.text.replace(/^• /, "")) === label) : [];
+  // Where several lists have the label, only one that calls its items options is surely meant.
+  const meant = items.length > 1 ? items.filter((item) => CALLED_OPTION.test(item.text)) : items;
+  return meant.length === 1 ? meant[0] : undefined;
 }
 
 type Quotable = Pick<Setting, "text" | "index" | "of"> & Pick<Candidate, "item" | "words">;
@@ -108,7 +112,7 @@ function quotable(message: Message): Quotable[] {
       at: message.at,
       text: inert(text),
       passage: { index, of, label: "", quoted: false },
-      needs: optionNamed(text, items) ?? items[passage.needs ?? -1],
+      needs: items[passage.needs ?? -1] ?? optionNamed(text, items),
     };
     items.push(item);
     item.heading = items[passage.heading ?? -1];

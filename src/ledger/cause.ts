@@ -5,8 +5,8 @@ import { showsFailedTest } from "./shell/verdict.ts";
 
 /** Lines that name an error, best first. */
 const CAUSES = [
-  // The sandbox or the network. Every later error only follows from it.
-  /^ssh: Could not resolve|^permission denied while |^open \S+: operation not permitted$/,
+  // The sandbox. Every later error only follows from it.
+  /^permission denied while |^open \S+: operation not permitted$/,
   // A runtime's or a compiler's own label.
   /^\W{0,4}(?:[\w.]*(?:error|exception)(?: ?\[\w+\])?|fatal|panic)\b.{0,3}:|\berror(?: \w+)?:|^E {2,}\S|\bpanicked at\b|^CONFLICT /i,
   /^! \[(?:remote )?rejected\]|^unknown (?:command|flag|option)\b|^(?:pattern|package) \S+: |^ERR_PNPM_(?!RECURSIVE)|^BLOCKED\b|^HTTP [45]\d\d: |^The following paths are ignored/,
@@ -22,7 +22,7 @@ const CAUSES = [
 ];
 /** These say only that something failed. They serve when nothing says more. */
 const SUMMARY =
-  /^(?:npm (?:ERR!|error) (?:code|errno|path|command|Lifecycle|A complete log|workspace|location)|make.{0,9}: \*\*\*|error: (?:test failed|could not compile|aborting|script ".*" exited|failed to push some)|error Command failed|raise |throw |FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])$)|ELIFECYCLE|command finished with error|tool call failed for `\S+$|ERROR task failed/;
+  /^(?:npm (?:ERR!|error) (?:code|errno|path|command|Lifecycle|A complete log|workspace|location)|make.{0,9}: \*\*\*|error: (?:test failed|could not compile|aborting|script ".*" exited|failed to push some)|error Command failed|raise |throw |FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])$)|ELIFECYCLE|^fatal: Could not read from remote|command finished with error|tool call failed for `\S+$|ERROR task failed/;
 const NOT_A_CAUSE = new RegExp(
   [
     /^(?:Exit code:? \d+|exit status \d+|Traceback .*|FAIL|Error|\W*)$|\b0 (?:errors?|fail)|\bwarning:/,
@@ -72,10 +72,9 @@ function ofFailedTask(output: string): string {
   const isOwn = (line: string): boolean =>
     line.startsWith(task) && !line.startsWith(`${task} $ `) && !FAILED_TASK.test(line);
   const own = output.split("\n").filter(isOwn);
+  if (own.some((line) => CAUSES.some((cause) => cause.test(line.replace(TASK_NAME, ""))))) return own.join("\n");
   // A script that names no error complains first, and then lists what it means.
-  return own.some((line) => CAUSES.some((cause) => cause.test(line.replace(TASK_NAME, ""))))
-    ? own.join("\n")
-    : (own[0] ?? output);
+  return own.find((line) => /[!:]$/.test(line)) ?? output;
 }
 
 /** For an output in which no line names an error. */

@@ -16,7 +16,8 @@ import { isSlip } from "./slips.ts";
 const DRIVES_BROWSER = /browser|chrome|playwright|puppeteer/i;
 const MAX_SUSPECT_FILES = 20;
 /** A hook may swap a command for one that only prints why it is not allowed, and that one passes. */
-const HOOK_NOTICE = /^[\w-]{1,30}: .{0,40}\bblocked\b.{0,400}\b(?:do not|don't|instead|use)\b.{0,200}\s*$/i;
+const HOOK_NOTICE =
+  /^(?!error|fatal|warn|fix|feat)[\w-]{1,30}: .{0,40} blocked\. .{0,400}\b(?:do not retry|instead)\b.{0,200}\n?$/i;
 
 /** The result as it would read had the host known that the command never ran. */
 function unmasked(result: Result): Result {

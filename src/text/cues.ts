@@ -24,7 +24,7 @@ export const FOR_GOOD = cue(
 
 /** A request that is a question only out of politeness. */
 export const POLITE =
-  /^¿?(?:(?:and|also|oh|btw),? )?(?:(?:could|would|can|will) you|(?:do|would) you mind|mind (?:not )?\w+ing|kannst du|könntest du|podrías|puedes|peux-tu|pourrais-tu)\b|(?:いただけ|もらえ|くれ)(?:ますか|ませんか|る[？?]|ない[？?])|주(?:실래요|시겠어요|실 수)|^(?:能不能|可不可以|麻烦)/i;
+  /(?:^|¿|(?=would you mind))(?:(?:and|also|oh|btw),? )?(?:(?:could|would|can|will) you|(?:do|would) you mind|mind (?:not )?\w+ing|kannst du|könntest du|podrías|puedes|peux-tu|pourrais-tu)\b|(?:いただけ|もらえ|くれ)(?:ますか|ませんか|る[？?]|ない[？?])|주(?:실래요|시겠어요|실 수)|^(?:能不能|可不可以|麻烦)/i;
 
 /** Opens a reply that takes note of something, and may say it back. */
 export const ACKNOWLEDGES =
@@ -117,7 +117,7 @@ export const NARRATION =
 
 /** Between two calls, these also tell of the next one. Japanese has one tense for what is and what will be. */
 export const NARRATION_MIDTURN = new RegExp(
-  String.raw`${NARRATION.source}|^(?:(?:now|next),? (?:for|\w+ing|add|update|fix|run|I have)|need to|will)\b|(?:[しせ]ます|入ります|ましょう|ください)。?\s*$`,
+  String.raw`${NARRATION.source}|^(?:(?:now|next),? (?:for|\w+ing|add|update|fix|run|I have)|need to|will)\b|(?:[しせ]ます|入ります|ましょう)。?\s*$`,
   "i",
 );
 

@@ -17,8 +17,6 @@ const FENCE = /^\s*(?:```|~~~)/;
 const HEADING = /^(?:#{1,6} .*|\*\*[^*]{0,69}[^*.!。]\*\*:?|【.*】)$/;
 const ITEM = /^(\s*)(?:[-*+•]\s|\d{1,2}[.)]\s|・)/;
 const RULER = /^[\s|:=*_-]*$|^.{0,20}─{20,}`?\s*$/;
-/** A name and a few words about it, which need no header to be understood. */
-const LABELLED_ROW = /^\|[^|]+\|[^|]{25,}\|\s*$/;
 const LEAD_IN = /[:：]\**$/;
 /** A shorter line with a list under it is that list's title, colon or not. */
 const TITLE_CHARS = 100;
@@ -60,7 +58,7 @@ export function passages(text: string, size: number, apart?: RegExp): Passage[] 
     } else if (fenced) fenced.push(line);
     else if (RULER.test(line)) header = line.includes("|") ? header : undefined;
     else if (line.startsWith("|")) {
-      const index = add(line, header === undefined ? "lead" : "prose", LABELLED_ROW.test(line) ? undefined : header);
+      const index = add(line, header === undefined ? "lead" : "prose", header);
       header ??= index;
     } else if (HEADING.test(line.trim())) {
       heading = found.length;

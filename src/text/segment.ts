@@ -54,7 +54,7 @@ export function amongTerms(list: string): (term: string) => boolean {
 /** A full stop before a lower-case word ends a sentence in chat, though Unicode's rules read on. */
 const SPACED_STOP = /(?<=[.!?]["”')*]{0,2}\s)(?<!\b(?:e\.g|i\.e|vs|etc|cf|\d)\.\s)(?<!\.\.\s)(?=\S)/;
 
-const OPENERS = /[「『（【]+$/;
+const OPENERS = /[「『（【]{1,4}$/;
 /** A quotation that is still open. A long one has most likely lost its closing bracket. */
 const OPEN_QUOTE = /「[^」]{0,150}$/;
 const PARTICLE = /^[とをはがのにでもや]/;

@@ -11,8 +11,8 @@ test.each([
   ["error: DB_URL is not set\n 6 pass\n 0 fail\n 2 errors\nRan 6 tests across 3 files.", "error: DB_URL is not set"],
   ["@shop/db:test: (pass) throws an error on null\n@shop/db:test: (fail) adds a row\nshop:lint:", "(fail) adds a row"],
   [
-    "[lint:mod] $ ./tidy\n[lint:mod] go.sum is untidy\n[lint:go] done\n[lint:mod] M go.sum\n[lint:mod] ERROR task failed",
-    "go.sum is untidy",
+    "[lint:mod] $ ./tidy\n[lint:mod] go.sum is untidy!\n[lint:go] done\n[lint:mod] M go.sum\n[lint:mod] ERROR task failed",
+    "go.sum is untidy!",
   ],
   [
     "a_test.go:9: failed to merge: exit status 1\n    Output: hook is missing",
@@ -20,9 +20,10 @@ test.each([
   ],
   ["The filters did not match any files\nnote: try ./a.test.ts", "The filters did not match any files"],
   [
-    "ssh: Could not resolve hostname a.test\nfatal: Could not read from remote.",
+    "ssh: Could not resolve hostname a.test\nfatal: Could not read from remote repository.",
     "ssh: Could not resolve hostname a.test",
   ],
+  ["[test] starting\nError: cannot find module x\n[test] ERROR task failed", "Error: cannot find module x"],
 ])("the cause in %j", (output, cause) => {
   expect(causeOf(output)).toBe(cause);
 });
@@ -40,6 +41,8 @@ describe.each(HOSTS)("on %s", (host) => {
 
   test.each([
     ["cat guard.log", NOTICE],
+    ["./status", "status: 3 blocked, 2 in use"],
+    ["./log", "fix: reject blocked users instead of crashing"],
     ["./replay-log", `${NOTICE}\ndone`],
   ])("`%s` only shows such a notice", (line, output) => {
     expect(after([line, output]).failures).toEqual([]);
@@ -47,7 +50,7 @@ describe.each(HOSTS)("on %s", (host) => {
 
   test("a pull that found the branches diverged is settled by a rebase", () => {
     const pull = ["git pull --ff-only", "fatal: Not possible to fast-forward, aborting.", 128];
-    expect(after(pull, ["git rebase --abort"]).failures).toEqual(["open"]);
+    expect(after(pull, ["cd ../other && git pull origin main"], ["git merge cart"]).failures).toEqual(["open"]);
     expect(after(pull, ["git rebase origin/main"]).failures).toEqual(["similar"]);
   });
 
@@ -91,6 +94,7 @@ describe.each(HOSTS)("on %s", (host) => {
     const merge = ["git merge main | tail", conflict];
     expect(after(merge).facts("Failed Attempts")).toEqual([expect.stringContaining(`«${conflict}»`)]);
     expect(after(merge, ["git commit --no-edit | tail"]).failures).toEqual([]);
+    expect(after(merge, ["git commit | tail", "error: you have unmerged files"]).failures).toEqual(["open"]);
     expect(after(["git merge main; git merge --abort", conflict]).failures).toEqual([]);
   });
 
@@ -123,9 +127,21 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(ledger.artifacts).toMatchObject([{ hash: "e4f5a6b", branch: "cart", subject: "Add the cart" }]);
   });
 
-  test("a commit that is made again in the same words is listed once", () => {
-    const commit = (hash) => ["git commit -m x", `[main ${hash}] Add the cart`];
-    expect(after(commit("a1b2c3d"), commit("e4f5a6b")).ledger.artifacts).toMatchObject([{ hash: "e4f5a6b" }]);
+  test.each([
+    "git commit -qam 'Add the cart'; git log --oneline -3",
+    "git log --oneline -1 && git commit -q --amend -m 'Add the cart'",
+  ])("the log of `%s` may show an older commit", (line) => {
+    const { ledger } = after(["git switch -c cart", "Switched to a new branch 'cart'"], [line, "a1b2c3d Add the cart"]);
+    expect(ledger.artifacts).toEqual([]);
+  });
+
+  test.each([
+    ["npm test 2>&1 | tail", '9 passed\nerror: script "test" exited with code 1'],
+    ["npm test 2>&1 | tail", "PASS a.test.js\nSegmentation fault"],
+    ["cargo build 2>/dev/null | tail", ""],
+    ["timeout 60 npm test 2>&1 | tail", ""],
+  ])("`%s` that prints %j is not called clean", (line, output) => {
+    expect(Object.values(after([line, output]).checks)).toEqual(["unseen"]);
   });
 });
 

@@ -35,11 +35,15 @@ describe.each(HOSTS)("on %s", (host) => {
 
   test("a container that did not start is not listed", () => {
     expect(left([CONTAINER, "docker: Error response from daemon: Conflict.", 125])).toEqual([]);
+    expect(left(["docker compose up -d | tail", "Cannot connect to the Docker daemon"])).toEqual([]);
   });
 
   test.each([
     ["pkill -f node", "", [CONTAINER]],
     ["lsof -ti :3000 | xargs kill -9", "", [CONTAINER]],
+    ["pgrep node | xargs -n 1 kill", "", [CONTAINER]],
+    ["docker kill db", "db", [SERVER]],
+    ["docker stop 1f3a09c2", "1f3a09c2", [SERVER]],
     ["kill -0 4242", "", [CONTAINER, SERVER]],
     ["docker stop db", "db", [SERVER]],
     ["docker stop cache", "cache", [CONTAINER, SERVER]],

@@ -343,17 +343,15 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(stdout.match(/billing exporter/g)).toHaveLength(1);
   });
 
-  test("a table's rows read as a list, under their header where they need it", async () => {
+  test("a table's rows read as a list under their header", async () => {
     const { sandbox, transcript } = session(host);
     const options =
       "| Store | Durable | Verdict |\n|---|---|---|\n| Redis | no | rejected, since carts must outlive a restart |";
-    const causes = "| Item | Detail |\n|---|---|\n| Cause | the lock on table7 is taken twice by job9 |";
-    transcript.turn("compare", options).turn("why did it hang?", causes).turn("thanks", "Anything else.");
+    transcript.turn("compare", options).turn("thanks", "Anything else.");
     const { record } = await sandbox.compact(transcript);
     expect(record).toContain(
       "] Store | Durable | Verdict: • Redis | no | rejected, since carts must outlive a restart\n",
     );
-    expect(record).toContain("] • Cause | the lock on table7 is taken twice by job9\n");
   });
 
   test("a Japanese announcement between two calls is no conclusion, while the finding before it is", async () => {
@@ -375,6 +373,14 @@ describe.each(HOSTS)("on %s", (host) => {
     const { text } = await sandbox.compact(transcript);
     expect(text).toContain(`2. Use an outbox ${advice}`);
     expect(text).not.toContain("Keep it as it is");
+  });
+
+  test("an item that names an option keeps the line that makes it a ban", async () => {
+    const { sandbox, transcript } = session(host, SMALL);
+    const item = "Drop table7 before option 2 is deployed, because job9 would fail without it.";
+    transcript.turn("how?", `1. Wait\n2. Use an outbox\n\nDo NOT do any of these:\n- ${item}`);
+    findings(transcript, 80);
+    expect((await sandbox.compact(transcript)).text).toContain(`Do NOT do any of these: • ${item}`);
   });
 
   test("a passage is not shown under the heading of another part", async () => {

@@ -82,10 +82,12 @@ function partOf(steps: readonly Step[], step: Step, output: string): string {
 }
 
 /** The merge that stopped at a conflict, though a pipe or `|| true` hid that. One that the line gave up again was a trial. */
-export function conflicted(steps: readonly Step[], output: string): Step[] {
+export function blameConflict(steps: readonly Step[], output: string): Blame | undefined {
   const merge = steps.findLast(({ program }) => MERGES.test(program));
   const goesOn = merge && steps.slice(steps.indexOf(merge)).some(({ program }) => LEAVES_CONFLICT.test(program));
-  return merge && !merge.decides && !merge.conditional && !goesOn && STOPPED_AT_CONFLICT.test(output) ? [merge] : [];
+  return merge && !merge.decides && !merge.conditional && !goesOn && STOPPED_AT_CONFLICT.test(output)
+    ? { suspects: [merge], certain: true }
+    : undefined;
 }
 
 const isBad = (verdict: Verdict): boolean => verdict === "failed" || verdict === "error";

@@ -11,7 +11,7 @@ import { type Step, unquoted, wordsOf } from "./steps.ts";
 const CHANGES_HISTORY = /^git (commit|cherry-pick|revert|reset|rebase|pull)(?: |$)/;
 const SWITCHES = /^git (?:checkout|switch) (?!(?:.* )?-- )|^gh pr checkout\b/;
 const RECEIPT = /^\[(\S+)(?: \(root-commit\))? ([0-9a-f]{7,64})\] (.*)/gm;
-const LOG_LINE = /^([0-9a-f]{7,64}) (?:\(HEAD[^)]*\) )?(.{10,})/gm;
+const LOG_LINE = /^([0-9a-f]{7,64}) (?:\(HEAD[^)]*\) )?(.+)/gm;
 const MESSAGE = /^git commit .*?-[a-z]*m (["'])(.+?)\1/;
 const REBASED = /Successfully rebased and updated refs\/heads\/(\S+)\./;
 const QUIET = /^(?:--quiet|-[as]*q[asm]*)$/;
@@ -64,13 +64,24 @@ function drop(ledger: Ledger, gone: readonly Artifact[]): void {
 
 /** A quiet commit on the project's branch, as a later `git log --oneline` of its line shows it, in a receipt's form. */
 function inLog(ledger: Ledger, ran: Ran): string[] {
-  const { step, output } = ran;
+  const { steps, step, output } = ran;
   const subject = isQuiet(step) && MESSAGE.exec(step.program)?.[2];
   const { branch } = ledger.session;
-  if (!subject || !branch || treeOf(ledger, step) !== "." || ran.steps.some(({ program }) => SWITCHES.test(program)))
+  if (!subject || !branch || treeOf(ledger, step) !== "." || steps.some(({ program }) => SWITCHES.test(program)))
     return [];
+  // Only a log that the commit had to pass for is sure to show it, and then at its top.
+  const between = steps.slice(
+    steps.indexOf(step),
+    Math.max(
+      steps.findIndex(({ program }) => program.startsWith("git log ")),
+      0,
+    ),
+  );
+  if (between.length === 0 || between.some(({ next }) => next !== "&&")) return [];
+  const place = between.filter(({ program }) => program.startsWith("git commit ")).length - 1;
+  const line = [...clean(output).matchAll(LOG_LINE)][place];
   // The step is on one line by now, so its message goes on past the subject.
-  const logged = [...clean(output).matchAll(LOG_LINE)].find(([, , words]) => `${subject} `.startsWith(`${words} `));
+  const logged = line && `${subject} `.startsWith(`${line[2]} `) && line;
   return logged ? ["", branch, ...logged.slice(1)] : [];
 }
 
@@ -97,9 +108,6 @@ function foldCommit(ledger: Ledger, ran: Ran): void {
   if (made ? ledger.artifacts.some((other) => isCommit(other) && isSame(other, made)) : !done) return;
   if (wordsOf(step.program).includes("--amend") && (made || step.decides || isQuiet(step)))
     drop(ledger, onTop(ledger, made ? onBranch(ledger, made.branch) : commitsAt(ledger, ran)).slice(-1));
-  // The same words twice running are one commit, which was undone where we could not see it.
-  const last = lastCommit(ledger);
-  if (made && last?.subject === made.subject && last.branch === made.branch) drop(ledger, [last]);
   if (made) append(ledger.artifacts, made, MAX_ARTIFACTS);
   else ledger.unlisted = at;
 }

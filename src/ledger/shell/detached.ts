@@ -8,37 +8,46 @@ import { type Step, unquoted, wordsOf } from "./steps.ts";
 /** What a command line leaves running behind the host's back. No end is recorded, so any sign of one takes it off the list. */
 
 const MAX_DETACHED = 8;
-const STARTS_CONTAINER =
-  /^(?:docker|podman)(?: run| compose (?:\S+ )*up|-compose (?:\S+ )*up) (?:\S+ )*?(?:-[it]*d[it]*|--detach)(?: |$)/;
-const ENDS_CONTAINER = /^(?:docker|podman)(?:[ -]compose(?: \S+)*| container)? (?:stop|rm|kill|down)(?: |$)/;
-const LISTS_CONTAINERS = /^(?:docker|podman) ps\b/;
+/** Any other `docker run` is a wrapper, and its program is the one in the container. */
+const STARTS_CONTAINER = /^docker(?: run|[ -]compose (?:\S+ )*up) (?:\S+ )*?(?:-[it]*d[it]*|--detach)(?: |$)/;
+const ENDS_CONTAINER = /\bdocker(?:[ -]compose(?: \S+)*| container)? (?:stop|rm|kill|down)(?: |$)/;
+const LISTS_CONTAINERS = /^docker ps\b/;
+/** A container may be picked by its id, by the shell or by a pipe. */
+const PICKS_UNNAMED = /[$`]|^xargs | [0-9a-f]{4,}(?: |$)/;
+const DID_NOT_START =
+  /Cannot connect to the Docker|Error response from daemon|No such file|not found|EADDRINUSE|already in use/i;
 const CONTAINER_NAME = / --name[ =]["']?([\w.-]+)/;
 /** These seldom name their process by the words that started it. Signal 0 only asks. */
-const ENDS_PROCESS = /^(?:xargs (?:-\S+ )*)?(?:p?kill|killall|taskkill|Stop-Process|kill-port|fuser -k)(?! -0)(?: |$)/;
+const ENDS_PROCESS = /(?:^|[ '"])(?:p?kill|killall|taskkill|Stop-Process|kill-port|fuser -k)(?! -0)(?: |$)/;
 const ENDS_BY_ITSELF = /(?:^| )timeout /;
 
 function endsContainer({ program }: Step, started: string): boolean {
   const name = CONTAINER_NAME.exec(started)?.[1];
-  return !name || /[$`]/.test(program) || wordsOf(program).map(unquoted).includes(name);
+  return !name || PICKS_UNNAMED.test(program) || wordsOf(program).map(unquoted).includes(name);
 }
 
 const showsUp = (listing: string, name: string | undefined): boolean =>
-  !name || listing.split("\n").some((line) => line.split(/\s+/).includes(name) && !line.includes("Exited ("));
+  listing
+    .split("\n")
+    .some((line) => (name ? line.split(/\s+/).includes(name) && !line.includes("Exited (") : /\bUp /.test(line)));
 
 /** Takes off the list what a step may have ended, or shows to be gone. */
 export function endDetached(ledger: Ledger, step: Step, output: string): void {
   if (ledger.detached.length === 0) return;
-  if (ENDS_PROCESS.test(step.program)) ledger.detached = ledger.detached.filter(({ container }) => container);
-  else if (ENDS_CONTAINER.test(step.program))
+  if (ENDS_CONTAINER.test(step.program))
     ledger.detached = ledger.detached.filter(({ container, text }) => !container || !endsContainer(step, text));
+  else if (ENDS_PROCESS.test(step.program)) ledger.detached = ledger.detached.filter(({ container }) => container);
   else if (LISTS_CONTAINERS.test(step.program))
-    ledger.detached = ledger.detached.filter(({ text }) => showsUp(output, CONTAINER_NAME.exec(text)?.[1]));
+    ledger.detached = ledger.detached.filter(
+      ({ container, text }) => !container || showsUp(output, CONTAINER_NAME.exec(text)?.[1]),
+    );
 }
 
 /** For a step that ran, and is not known to have failed. */
-export function startDetached(ledger: Ledger, steps: readonly Step[], step: Step, at: At): void {
+export function startDetached(ledger: Ledger, steps: readonly Step[], step: Step, output: string, at: At): void {
   const container = STARTS_CONTAINER.test(step.program);
   if (!container && (step.next !== "&" || ENDS_BY_ITSELF.test(step.text))) return;
+  if (!step.decides && DID_NOT_START.test(output.slice(0, 2000))) return;
   const index = steps.indexOf(step);
   if (steps[index - 1]?.next === "|" || steps.slice(index).some(({ program }) => /^wait(?: |$)/.test(program))) return;
   // Where its output goes is what the agent will ask next.

@@ -5,7 +5,7 @@ import { isBuild, ranScript, standsFor, triesAgain } from "./coverage.ts";
 import { runsNamedTests, showsNamedTestsPass } from "./named-tests.ts";
 import { commandOf } from "./places.ts";
 import { takesMessage } from "./programs.ts";
-import { toolOf } from "./scope.ts";
+import { scopeOf, toolOf } from "./scope.ts";
 import { familyOf, parseSteps, type Step } from "./steps.ts";
 
 /** A step that ran and is not known to have failed. */
@@ -19,9 +19,10 @@ export interface Rerun {
 /** Conflicts are a stage of a merge, which ends with a commit or by giving up. */
 const CONFLICT = /^(?:CONFLICT |Automatic merge failed|error: could not apply)/;
 const ENDS_MERGE = /^git (?:commit\b|reset --hard|\S+ --(?:continue|abort|skip))/;
+const STILL_UNMERGED = /unmerged|needs merge|^(?:error|fatal):/m;
 /** A pull that found both sides changed is done with once they have been brought together. */
 const DIVERGED = /divergent branches|Not possible to fast-forward/;
-const RECONCILES = /^git (?:rebase|merge|pull|reset --hard) (?!--abort)/;
+const RECONCILES = /^git (?:pull\b|(?:rebase|merge|reset --hard) .*(?:(?:origin|upstream)\/|@\{u))/;
 const FORMATS = / (?:fmt|format)$/;
 const COMPLAINT =
   /(?<!(?:(?<!\d)0|\bno) )\b(?:errors?|fatal|fail(?:ed|ure)?|denied|rejected|refused|expected|not found)\b/i;
@@ -80,13 +81,19 @@ export function recordPasted({ failures }: Ledger, text: string, at: At): void {
     if (!failure.rerun && showsNamedTestsPass(text, failure)) improve(failure, "named", at);
 }
 
+function settleMerges(ledger: Ledger, { step, status, output, at }: Rerun): void {
+  if (ENDS_MERGE.test(step.program) && (status === "passed" || !STILL_UNMERGED.test(output)))
+    ledger.failures = ledger.failures.filter(({ cause }) => !CONFLICT.test(cause));
+  if (status !== "passed" || !RECONCILES.test(step.program)) return;
+  const folder = scopeOf(commandOf(ledger, step))?.folder;
+  for (const failure of ledger.failures.filter(({ rerun, cause }) => !rerun && DIVERGED.test(cause)))
+    if (failure.suspects.every(({ command }) => scopeOf(command)?.folder === folder)) improve(failure, "similar", at);
+}
+
 /** Tells earlier failures of a step that ran again. */
 export function recordRerun(ledger: Ledger, rerun: Rerun): void {
   const { step, status, output, at } = rerun;
-  if (ENDS_MERGE.test(step.program)) ledger.failures = ledger.failures.filter(({ cause }) => !CONFLICT.test(cause));
-  if (status === "passed" && RECONCILES.test(step.program))
-    for (const failure of ledger.failures)
-      if (!failure.rerun && DIVERGED.test(failure.cause)) improve(failure, "similar", at);
+  if (step.program.startsWith("git ")) settleMerges(ledger, rerun);
   const kin = kinOf(step);
   const looks = step.kind === "inspection";
   const cleanCheck = step.kind === "check" && status !== "untold";

@@ -3,7 +3,7 @@ import { recordFailure } from "../failures.ts";
 import type { At, Ledger } from "../ledger.ts";
 import { liftRefusals, refusableOf } from "../refusals.ts";
 import { isMisplaced, isUnparsed, wasRejected } from "../slips.ts";
-import { type Blame, blame, blameHidden, conflicted, isAnswer, missedFolder, printedPass } from "./blame.ts";
+import { type Blame, blame, blameConflict, blameHidden, isAnswer, missedFolder, printedPass } from "./blame.ts";
 import { foldHistory } from "./commits.ts";
 import { endDetached, startDetached } from "./detached.ts";
 import { failureOf } from "./failure.ts";
@@ -15,7 +15,15 @@ import { type Rerun, recordRerun } from "./reruns.ts";
 import { foldRestores } from "./restores.ts";
 import { doubtRun, recordRun } from "./runs.ts";
 import { echoedExit, familyOf, parseSteps, type Step } from "./steps.ts";
-import { checkedNothing, isSilent, printsOtherLog, showsReceipt, verdictOf, wouldShowFailure } from "./verdict.ts";
+import {
+  checkedNothing,
+  isSilent,
+  leavesDoubt,
+  printsOtherLog,
+  showsReceipt,
+  verdictOf,
+  wouldShowFailure,
+} from "./verdict.ts";
 import { foldCommitted, foldWrites } from "./writes.ts";
 
 export type Result = Of<"result">;
@@ -43,13 +51,13 @@ function readResult({ outcome, exit, rawOutput }: Result, steps: readonly Step[]
   const judged = outcome === "failed" || (hidden.length > 0 && !printsOtherLog(steps, checks));
   const verdict = judged ? verdictOf(rawOutput) : undefined;
   const failed = outcome === "failed" && !isAnswer(deciding, exit ?? 0, rawOutput, verdict);
-  const confessed = [...checks.filter((step) => echoed.get(step)), ...(failed ? [] : conflicted(steps, rawOutput))];
+  const confessed = checks.filter((step) => echoed.get(step));
   const blamed =
     confessed.length > 0
       ? { suspects: confessed, certain: true }
       : failed
         ? blame(steps, deciding, hidden, verdict, rawOutput)
-        : blameHidden(steps, hidden, verdict, rawOutput);
+        : (blameHidden(steps, hidden, verdict, rawOutput) ?? blameConflict(steps, rawOutput));
   return {
     failed,
     blamed,
@@ -128,11 +136,11 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
       if (done && !rawOutput.includes("error: pathspec")) foldRestores(ledger, step, rawOutput, at);
     }
     if (!passed(step) && (misplaced || (kind === "action" && !guilty && wasRejected(rawOutput)))) return;
-    if (reached && !suspected && (passed(step) || !step.decides)) startDetached(ledger, steps, step, at);
+    if (reached && !suspected && (passed(step) || !step.decides)) startDetached(ledger, steps, step, rawOutput, at);
     // A step whose exit status a failed line may have returned did not hide it.
     const unseen = failed ? kind === "check" && reached && !suspected && !step.decides : reached || status === "unseen";
     // With no outcome, the output may be only the start of it.
-    const hidden = status === "unseen" && outcome !== "unknown" ? "clean" : "unseen";
+    const hidden = status === "unseen" && outcome !== "unknown" && !leavesDoubt(step, rawOutput) ? "clean" : "unseen";
     if (guilty || ((passed(step) || unseen) && (kind === "check" || steps[index - 1]?.next !== "|")))
       recordRun(ledger, step, passed(step) ? "passed" : guilty ? "failed" : hidden, at, call.line);
     else if (suspected && kind === "check" && !blamed?.unreached) doubtRun(ledger, step);

@@ -32,6 +32,7 @@ const FAILED_WITHIN =
   /^(?![ \t]*(?:[✓✔+]|ok\b)).{0,60}?(?<![\w.:#-])[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)(?:$|[,;.)]| in \d| \|| out of| \(\d+ assert)|\berror (?:TS|CS|FS|MSB|NU)\d+|:\d+: error:|\.{4}Failed$/m;
 /** A test that passes may log these too. */
 const ERROR_REPORT = /^(?:error:|Traceback \(|npm (?:ERR!|error)|.*: command not found$|.{0,80}: No module named )/m;
+const TROUBLE = /^\W*(?:npm )?(?:error|fatal|ERR!)\b|Segmentation fault|\b(?:Killed|Aborted)$|command not found/im;
 const PASSED_CHECK = opening([
   /ok\s|OK\b|PASS\b|test result: ok|(?:#|ℹ) fail 0|0 fail$|Passed! |Test Run Successful|100% tests passed|\[SUCCESS\] /,
   /(?:\[\w+\] )?BUILD SUCCESS|Build succeeded|\*\* \w+ SUCCEEDED|Finished .* target\(s\)|✓ (?:built in|Compiled successfully)/,
@@ -118,6 +119,12 @@ export function wouldShowFailure(steps: readonly Step[], check: Step, rawOutput:
   if (check.conditional || last.next === "&" || !filters.every(keepsVerdict)) return false;
   const log = last.redirects && logOf(steps, check);
   return !log || steps.some((step) => step.program.includes(log) && keepsVerdict(step));
+}
+
+/** Of a check that looked clean: an error may stand beside its pass, and its silence may have another reason. */
+export function leavesDoubt({ text, redirects }: Step, rawOutput: string): boolean {
+  if (isSilent(rawOutput)) return redirects.includes("/dev/null") || /(?:^| )timeout /.test(text);
+  return TROUBLE.test(ending(rawOutput));
 }
 
 /** Go exits with 0 when a pattern names nothing to check, or a filter no test. Bun does not, but a pipe may hide that. */

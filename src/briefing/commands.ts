@@ -43,13 +43,16 @@ function worthOf(run: Run, kin: number, ledger: Ledger): number {
   return commandWorth(run, ledger) * factor * (run.command.length / 40) ** 0.7 * kin ** -0.4;
 }
 
+function describeCheck({ at, command, status }: Run, ledger: Ledger): string {
+  const codeOnly = status !== "failed" && !READS_DOCUMENTS.test(command);
+  const edited = status !== "unseen" && editedSince(at, ledger, codeOnly);
+  return `${quoteCommand(command)} ${RUN_STATUS[status]}${edited ? "; edits followed" : ""}`;
+}
+
 /** `place` is its place among the runs, since the commands of one line share their time. */
-function itemOf({ at, command, check, status }: Run, place: number, ledger: Ledger): Item {
-  const since =
-    status !== "unseen" && editedSince(at, ledger, status !== "failed" && !READS_DOCUMENTS.test(command))
-      ? "; edits followed"
-      : "";
-  const text = check ? `${quoteCommand(command)} ${RUN_STATUS[status]}${since}` : `Ran ${quoteCommand(command)}`;
+function itemOf(run: Run, place: number, ledger: Ledger): Item {
+  const { at, command, check } = run;
+  const text = check ? describeCheck(run, ledger) : `Ran ${quoteCommand(command)}`;
   return { section: "Recovery Notes", at, text, order: orderOf(check ? 1 : 2, place) };
 }
 

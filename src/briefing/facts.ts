@@ -1,7 +1,7 @@
 import { isOpenFailure } from "../ledger/failures.ts";
 import type { Artifact, Failure, Ledger, Refusal, Worker } from "../ledger/ledger.ts";
 import { NO_BRANCH } from "../ledger/shell/names.ts";
-import { isWithin } from "../ledger/shell/places.ts";
+import { isInProject } from "../ledger/shell/places.ts";
 import { withoutOutdated } from "../ledger/since.ts";
 import type { Section } from "../notes/sections.ts";
 import { inline, quoteCommand, quoteOutput } from "../text/quote.ts";
@@ -103,8 +103,8 @@ function gitLines({ git, ledger }: BriefingInput): string[] {
   return [inline(`Git in ${folder}: branch ${branch}, HEAD ${head}, ${changes}`, 600)];
 }
 
-function relativeTo({ session }: Ledger, path: string): string {
-  return session.cwd && path !== session.cwd && isWithin(path, session.cwd) ? path.slice(session.cwd.length + 1) : path;
+function relativeTo(ledger: Ledger, path: string): string {
+  return isInProject(ledger, path) ? path.slice(ledger.session.cwd.length + 1) : path;
 }
 
 /** Every computed fact, in the order in which the lists are given room. */

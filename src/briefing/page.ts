@@ -30,9 +30,10 @@ export function withNeeds(item: Item): Item[] {
 
 /** A passage that follows another part's heading would be read as belonging to it, so it needs its own. */
 function withHeadings(items: Item[]): Item[] {
-  if (!items.some((item) => item.heading === item)) return items;
+  const headings = items.filter((item) => item.heading === item);
+  if (headings.length === 0) return items;
   const indexOf = ({ passage }: Item): number => passage?.index ?? 0;
-  const first = Math.min(...items.filter((item) => item.heading === item).map(indexOf));
+  const first = Math.min(...headings.map(indexOf));
   return [...new Set(items.flatMap((item) => (item.heading && indexOf(item) > first ? [item.heading, item] : item)))];
 }
 

@@ -72,7 +72,7 @@ function ofFailedTask(output: string): string {
   const isOwn = (line: string): boolean =>
     line.startsWith(task) && !line.startsWith(`${task} $ `) && !FAILED_TASK.test(line);
   const own = output.split("\n").filter(isOwn);
-  if (own.some((line) => CAUSES.some((cause) => cause.test(line.replace(TASK_NAME, ""))))) return own.join("\n");
+  if (bestLine(own.map((line) => line.replace(TASK_NAME, ""))) >= 0) return own.join("\n");
   // A script that names no error complains first, and then lists what it means.
   return own.find((line) => /[!:]$/.test(line)) ?? output;
 }

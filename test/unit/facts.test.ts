@@ -114,18 +114,16 @@ describe.each(HOSTS)("commands on %s", (host) => {
   });
 
   test.each([
-    "✓ reports 2 errors\nTests  5 passed",
-    "error: connection refused (expected)\n5 passed in 0.1s",
-    "test result: ok. 5 passed; 0 failed",
-    "Found 3 errors (3 fixed, 0 remaining).",
-    "Tests run: 5, Failures: 0, Errors: 0, Skipped: 1",
-    "Passed!  - Failed:     0, Passed:    10",
-    "Build succeeded.\n    0 Error(s)",
-    "9 files inspected, 3 offenses detected, 3 offenses corrected",
-  ])("a passing run that prints %j is no failure", (output) => {
-    const { checks, failures } = after(["npm test | tail", output]);
-    expect(checks["npm test"]).toMatch(/^(?:clean|unseen)$/);
-    expect(failures).toEqual([]);
+    ["✓ reports 2 errors\nTests  5 passed", "clean"],
+    ["error: connection refused (expected)\n5 passed in 0.1s", "unseen"],
+    ["test result: ok. 5 passed; 0 failed", "clean"],
+    ["Found 3 errors (3 fixed, 0 remaining).", "unseen"],
+    ["Tests run: 5, Failures: 0, Errors: 0, Skipped: 1", "unseen"],
+    ["Passed!  - Failed:     0, Passed:    10", "clean"],
+    ["Build succeeded.\n    0 Error(s)", "clean"],
+    ["9 files inspected, 3 offenses detected, 3 offenses corrected", "unseen"],
+  ])("a passing run that prints %j is no failure", (output, status) => {
+    expect(after(["npm test | tail", output])).toMatchObject({ checks: { "npm test": status }, failures: [] });
   });
 
   test.each([

@@ -37,7 +37,7 @@ function readUser(context: Context, record: Fields): void {
 
 /** Some versions record why a message stopped only with its last block. A colon then tells that a call follows. */
 const endsTurn = (stopReason: unknown, text: string): boolean =>
-  stopReason ? stopReason !== "tool_use" : !/[:：]\s*$/.test(text.slice(-20));
+  stopReason ? stopReason !== "tool_use" : !/[:：]/.test(text.slice(-1));
 
 function readAssistant(context: Context, record: Fields): void {
   const message = fields(record.message);

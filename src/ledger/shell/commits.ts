@@ -62,36 +62,37 @@ function drop(ledger: Ledger, gone: readonly Artifact[]): void {
   ledger.artifacts = ledger.artifacts.filter((made) => !gone.includes(made));
 }
 
-/** A quiet commit on the project's branch, as a later `git log --oneline` of its line shows it, in a receipt's form. */
-function inLog(ledger: Ledger, ran: Ran): string[] {
-  const { steps, step, output } = ran;
-  const subject = isQuiet(step) && MESSAGE.exec(step.program)?.[2];
-  const { branch } = ledger.session;
-  if (!subject || !branch || treeOf(ledger, step) !== "." || steps.some(({ program }) => SWITCHES.test(program)))
-    return [];
-  // Only a log that the commit had to pass for is sure to show it, and then at its top.
-  const between = steps.slice(
-    steps.indexOf(step),
-    Math.max(
-      steps.findIndex(({ program }) => program.startsWith("git log ")),
-      0,
-    ),
-  );
-  if (between.length === 0 || between.some(({ next }) => next !== "&&")) return [];
-  const place = between.filter(({ program }) => program.startsWith("git commit ")).length - 1;
-  const line = [...clean(output).matchAll(LOG_LINE)][place];
-  // The step is on one line by now, so its message goes on past the subject.
-  const logged = line && `${subject} `.startsWith(`${line[2]} `) && line;
-  return logged ? ["", branch, ...logged.slice(1)] : [];
+type Named = Pick<Commit, "branch" | "hash" | "subject">;
+
+/** The receipts of a line come in the order of its steps. */
+function inReceipt(ran: Ran): Named | undefined {
+  const receipts = printsReceipt(ran.step) ? [...clean(ran.output).matchAll(RECEIPT)] : [];
+  const [, branch, hash = "", subject = ""] = receipts[stepsBefore(ran).filter(printsReceipt).length] ?? [];
+  return branch ? { branch, hash, subject } : undefined;
 }
 
-/** The commit that a step reported. The receipts of a line come in the order of its steps. */
+/** A quiet commit on the project's branch, as a later `git log --oneline` of its line shows it. */
+function inLog(ledger: Ledger, { steps, step, output }: Ran): Named | undefined {
+  const message = isQuiet(step) && MESSAGE.exec(step.program)?.[2];
+  const { branch } = ledger.session;
+  if (!message || !branch || treeOf(ledger, step) !== "." || steps.some(({ program }) => SWITCHES.test(program)))
+    return undefined;
+  // Only a log that the commit had to pass for is sure to show it, and then at its top.
+  const [from, log] = [steps.indexOf(step), steps.findIndex(({ program }) => program.startsWith("git log "))];
+  const between = steps.slice(from, log);
+  if (log <= from || between.some(({ next }) => next !== "&&")) return undefined;
+  const place = between.filter(({ program }) => program.startsWith("git commit ")).length - 1;
+  const [, hash, subject = ""] = [...clean(output).matchAll(LOG_LINE)][place] ?? [];
+  // The step is on one line by now, so its message goes on past the subject.
+  return hash && `${message} `.startsWith(`${subject} `) ? { branch, hash, subject } : undefined;
+}
+
+/** The commit that a step reported. */
 function reportedBy(ledger: Ledger, ran: Ran): Commit | undefined {
-  const { step, output, at } = ran;
-  const receipts = printsReceipt(step) ? [...clean(output).matchAll(RECEIPT)] : [];
-  const [, branch, hash = "", subject = ""] =
-    receipts[stepsBefore(ran).filter(printsReceipt).length] ?? inLog(ledger, ran);
-  if (!branch) return undefined;
+  const { step, at } = ran;
+  const named = inReceipt(ran) ?? inLog(ledger, ran);
+  if (!named) return undefined;
+  const { branch, hash, subject } = named;
   return {
     kind: "commit",
     at,

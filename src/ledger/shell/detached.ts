@@ -2,6 +2,7 @@ import { shorten } from "../../text/shorten.ts";
 import type { At, Ledger } from "../ledger.ts";
 import { append, take } from "../lists.ts";
 import { commandOf } from "./places.ts";
+import { hasTimeout } from "./programs.ts";
 import { MAX_RUN_CHARS } from "./runs.ts";
 import { type Step, unquoted, wordsOf } from "./steps.ts";
 
@@ -19,34 +20,29 @@ const DID_NOT_START =
 const CONTAINER_NAME = / --name[ =]["']?([\w.-]+)/;
 /** These seldom name their process by the words that started it. Signal 0 only asks. */
 const ENDS_PROCESS = /(?:^|[ '"])(?:p?kill|killall|taskkill|Stop-Process|kill-port|fuser -k)(?! -0)(?: |$)/;
-const ENDS_BY_ITSELF = /(?:^| )timeout /;
-
-function endsContainer({ program }: Step, started: string): boolean {
-  const name = CONTAINER_NAME.exec(started)?.[1];
-  return !name || PICKS_UNNAMED.test(program) || wordsOf(program).map(unquoted).includes(name);
-}
 
 const showsUp = (listing: string, name: string | undefined): boolean =>
   listing
     .split("\n")
     .some((line) => (name ? line.split(/\s+/).includes(name) && !line.includes("Exited (") : /\bUp /.test(line)));
 
-/** Takes off the list what a step may have ended, or shows to be gone. */
+/** Whether a step may have ended it, or shows it to be gone. */
+function isGone({ container, text }: Ledger["detached"][number], { program }: Step, output: string): boolean {
+  const name = CONTAINER_NAME.exec(text)?.[1];
+  if (ENDS_CONTAINER.test(program))
+    return container && (!name || PICKS_UNNAMED.test(program) || wordsOf(program).map(unquoted).includes(name));
+  if (ENDS_PROCESS.test(program)) return !container;
+  return container && LISTS_CONTAINERS.test(program) && !showsUp(output, name);
+}
+
 export function endDetached(ledger: Ledger, step: Step, output: string): void {
-  if (ledger.detached.length === 0) return;
-  if (ENDS_CONTAINER.test(step.program))
-    ledger.detached = ledger.detached.filter(({ container, text }) => !container || !endsContainer(step, text));
-  else if (ENDS_PROCESS.test(step.program)) ledger.detached = ledger.detached.filter(({ container }) => container);
-  else if (LISTS_CONTAINERS.test(step.program))
-    ledger.detached = ledger.detached.filter(
-      ({ container, text }) => !container || showsUp(output, CONTAINER_NAME.exec(text)?.[1]),
-    );
+  if (ledger.detached.length > 0) ledger.detached = ledger.detached.filter((started) => !isGone(started, step, output));
 }
 
 /** For a step that ran, and is not known to have failed. */
 export function startDetached(ledger: Ledger, steps: readonly Step[], step: Step, output: string, at: At): void {
   const container = STARTS_CONTAINER.test(step.program);
-  if (!container && (step.next !== "&" || ENDS_BY_ITSELF.test(step.text))) return;
+  if (!container && (step.next !== "&" || hasTimeout(step.text))) return;
   if (!step.decides && DID_NOT_START.test(output.slice(0, 2000))) return;
   const index = steps.indexOf(step);
   if (steps[index - 1]?.next === "|" || steps.slice(index).some(({ program }) => /^wait(?: |$)/.test(program))) return;

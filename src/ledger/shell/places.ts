@@ -48,6 +48,9 @@ export const isPlaced = ({ session }: Ledger, { folder }: Step, typed: string): 
 export const isWithin = (path: string, folder: string): boolean =>
   path.startsWith(folder) && /^[\\/]?$/.test(path.charAt(folder.length));
 
+export const isInProject = ({ session: { cwd } }: Ledger, path: string): boolean =>
+  cwd !== "" && path !== cwd && isWithin(path, cwd);
+
 /** What `commandOf` puts before a step that ran in another folder. */
 export const ENTERS_FOLDER = /^cd (.*?) && /;
 

@@ -63,6 +63,9 @@ export function kindOf(program: string): StepKind {
 
 export const answersWith = (program: string, exit: number): boolean => ANSWERS.get(exit)?.test(program) ?? false;
 
+/** Of a whole command, since `timeout` is among the wrappers. */
+export const hasTimeout = (command: string): boolean => /(?:^| )timeout /.test(command);
+
 export const isCmdlet = (program: string): boolean => CMDLET.test(program);
 
 export const takesMessage = (program: string): boolean => TAKES_MESSAGE.test(program);

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { hasTimeout } from "./programs.ts";
 import { parseSteps, pipelineFrom, type Step } from "./steps.ts";
 
 /** What an output says of a check. `error` is one that any program might have printed. */
@@ -123,7 +124,7 @@ export function wouldShowFailure(steps: readonly Step[], check: Step, rawOutput:
 
 /** Of a check that looked clean: an error may stand beside its pass, and its silence may have another reason. */
 export function leavesDoubt({ text, redirects }: Step, rawOutput: string): boolean {
-  if (isSilent(rawOutput)) return redirects.includes("/dev/null") || /(?:^| )timeout /.test(text);
+  if (isSilent(rawOutput)) return redirects.includes("/dev/null") || hasTimeout(text);
   return TROUBLE.test(ending(rawOutput));
 }
 

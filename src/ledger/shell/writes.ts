@@ -1,7 +1,7 @@
 import { forgetMissedEdits } from "../failures.ts";
 import { foldFile } from "../files.ts";
 import type { At, Change, Ledger } from "../ledger.ts";
-import { isPlaced, isTemporary, isWithin, pathFrom } from "./places.ts";
+import { isInProject, isPlaced, isTemporary, isWithin, pathFrom } from "./places.ts";
 import { type Step, unquoted, wordsOf } from "./steps.ts";
 
 /** Programs whose redirected output is a file's content. What others redirect is a log. */
@@ -59,7 +59,7 @@ export function foldWrites(ledger: Ledger, step: Step, passed: boolean, output: 
   for (const [typed, change] of changesOf(step)) {
     const path = LITERAL_PATH.test(typed) && pathFrom(ledger, step, typed);
     if (!path || (!passed && complainsOf(output, typed))) continue;
-    const inProject = path !== ledger.session.cwd && isWithin(path, ledger.session.cwd);
+    const inProject = isInProject(ledger, path);
     // Most copies are backups or go into folders. One onto a listed file may bring it back.
     const onlyListed = step.program.startsWith("cp ") || !isPlaced(ledger, step, typed);
     if (

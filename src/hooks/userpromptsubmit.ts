@@ -41,13 +41,18 @@ async function usageToWarnOf({ thread, byHand }: HookCall): Promise<Usage | unde
   return highUsage(thread);
 }
 
+/** For a prompt that will not do what the user expects of it. */
+async function hintFor({ thread, payload: { prompt = "" } }: HookCall): Promise<string | undefined> {
+  // A host that takes the text as a command does not run this hook for it.
+  if (COMPACT_WITH_FOCUS.test(prompt))
+    return "that did not compact. Your text is kept as guidance for the next compaction; now run /compact with nothing after it";
+  if (!/unpin[:：]/i.test(prompt) || isSubagent(thread)) return undefined;
+  return (await import("./unpin.ts")).unpinNotice(thread, prompt);
+}
+
 export const userpromptsubmit: Hook = async (call) => {
   const owed = await deliverOwed(call);
   const usage = owed.context || isSubagent(call.thread) ? undefined : await usageToWarnOf(call);
   const output: HookOutput = usage ? await (await import("./warning.ts")).warn(call, usage) : owed;
-  if (!COMPACT_WITH_FOCUS.test(call.payload.prompt ?? "")) return output;
-  // A host that takes the text as a command does not run this hook for it.
-  const hint =
-    "that did not compact. Your text is kept as guidance for the next compaction; now run /compact with nothing after it";
-  return { ...output, notice: [hint, output.notice].filter(Boolean).join(". Also: ") };
+  return { ...output, notice: [await hintFor(call), output.notice].filter(Boolean).join(". Also: ") };
 };

@@ -38,22 +38,39 @@ export function repeatsUnpinned({ unpinned }: Ledger, text: string): boolean {
   return unpinned.some((lifted) => lifted.length > 8 && comparable(text).includes(lifted));
 }
 
-/** Applies the `pin:` and `unpin:` lines of a prompt, and returns its other lines. Fenced text is pasted, not said. */
-export function foldPins(ledger: Ledger, prompt: string, at: At): string {
-  if (!/pin[:：]/i.test(prompt)) return prompt;
+/** A prompt's lines, each with what it pins or unpins. Fenced text is pasted, not said. */
+function pinLines(prompt: string): { line: string; lifts: boolean; text: string | undefined }[] {
   let fenced = false;
   // Elsewhere an indented line is likely pasted YAML.
   const isList = PIN_LINE.test(prompt.split("\n", 1)[0] ?? "");
-  const others = prompt.split("\n").filter((line) => {
+  return prompt.split("\n").map((line) => {
     if (FENCE.test(line)) fenced = !fenced;
     const [, un, text] = (fenced ? null : PIN_LINE.exec(isList ? line.trim() : line.trimEnd())) ?? [];
+    return { line, lifts: un !== undefined, text };
+  });
+}
+
+/** Applies the `pin:` and `unpin:` lines of a prompt, and returns its other lines. */
+export function foldPins(ledger: Ledger, prompt: string, at: At): string {
+  if (!/pin[:：]/i.test(prompt)) return prompt;
+  const others = pinLines(prompt).filter(({ lifts, text }) => {
     if (text === undefined) return true;
-    if (un) return !unpin(ledger, text);
+    if (lifts) return !unpin(ledger, text);
     if (CODE.test(text)) return true;
     take(ledger.pins, (pin) => pin.text === text);
     take(ledger.unpinned, (lifted) => lifted === gist(text));
     append(ledger.pins, { at, text: shorten(text, MAX_PIN_CHARS) }, MAX_PINS);
     return false;
   });
-  return others.join("\n").trim();
+  return others
+    .map(({ line }) => line)
+    .join("\n")
+    .trim();
+}
+
+/** Applies a prompt that is being sent, and gives the words of its `unpin:` lines that lift nothing. */
+export function vainUnpins(ledger: Ledger, prompt: string): string[] {
+  const left = foldPins(ledger, prompt, { file: 0, line: 0, seq: ledger.seq }).split("\n");
+  const isLeft = (line: string): boolean => left.some((other) => other.trim() === line.trim());
+  return pinLines(prompt).flatMap(({ line, lifts, text = "" }) => (lifts && isLeft(line) ? text : []));
 }

@@ -151,6 +151,27 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(section(state, "Active Plan")).toContain('Plan "Cache"');
   });
 
+  test("the user is told of an unpin that lifts nothing", async () => {
+    const sandbox = openSandbox();
+    const session = sandbox.transcript(host).turn("Go.");
+    const told = async (prompt) => (await sandbox.hook("userpromptsubmit", session, { prompt })).notice;
+    expect(await told("unpin: main")).toBe('compact-plus: "main" lifted nothing: there are no pins');
+    session.turn("pin: never push to main\npin: rebase on main");
+    expect(await told("Thanks.\nunpin: main")).toMatch(
+      /"main" lifted nothing.* 2 pins: "never push to main", "rebase on main"$/,
+    );
+    expect(await told("unpin: rebase\nunpin: staging")).toMatch(
+      /"staging" lifted nothing.* 1 pin: "never push to main"$/,
+    );
+    for (const prompt of [
+      "unpin: rebase",
+      "pin: ask first\nunpin: ask",
+      "```\nunpin: staging\n```",
+      "What does unpin: do?",
+    ])
+      expect(await told(prompt)).toBe("");
+  });
+
   test("unpin takes quotes and a full stop, drops the notes that repeat the pin, and never guesses", async () => {
     const sandbox = openSandbox();
     const backend = scriptedBackend(sandbox, { constraints: 'The user said "never push to main".' });

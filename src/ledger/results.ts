@@ -1,6 +1,6 @@
 import { clean } from "../text/clean.ts";
 import { oneLine, shorten } from "../text/shorten.ts";
-import { typedOf, unrun } from "../transcript/event.ts";
+import { typedOf } from "../transcript/event.ts";
 import { causeOf } from "./cause.ts";
 import { followsSoon, MAX_WHAT_CHARS, recordFailure } from "./failures.ts";
 import type { At, Ledger } from "./ledger.ts";
@@ -11,28 +11,13 @@ import { foldShell, type Result } from "./shell/results.ts";
 import { MAX_RUN_CHARS } from "./shell/runs.ts";
 import { parseSteps } from "./shell/steps.ts";
 import { isSlip } from "./slips.ts";
+import { wasSwapped } from "./swapped.ts";
 
 /** Any server's tools for a browser. They name parts of a page as it was then, so a second try cannot be told from any other call. */
 const DRIVES_BROWSER = /browser|chrome|playwright|puppeteer/i;
 const MAX_SUSPECT_FILES = 20;
-/** A hook may swap a command for one that only prints why it is not allowed, and that one passes. */
-const HOOK_NOTICE =
-  /^(?!error|fatal|warn|fix|feat)[\w-]{1,30}: .{0,40} blocked\. .{0,400}\b(?:do not retry|instead)\b.{0,200}\n?$/i;
 
-/** The result as it would read had the host known that the command never ran. */
-function unmasked(result: Result): Result {
-  const { call, outcome, rawOutput } = result;
-  const swapped =
-    call.tool === "shell" &&
-    outcome === "ok" &&
-    HOOK_NOTICE.test(rawOutput) &&
-    !call.subject.includes("blocked") &&
-    parseSteps(call.subject).some(({ kind }) => kind !== "inspection");
-  return swapped ? { ...result, call: unrun(call), outcome: "failed" } : result;
-}
-
-export function foldResult(ledger: Ledger, given: Result, at: At): void {
-  const result = unmasked(given);
+export function foldResult(ledger: Ledger, result: Result, at: At): void {
   const { call, outcome } = result;
   const what = (subject = call.subject): string =>
     shorten(oneLine(`${call.name} ${subject.slice(0, 400)}`), MAX_WHAT_CHARS);
@@ -57,7 +42,7 @@ export function foldResult(ledger: Ledger, given: Result, at: At): void {
     const commands = call.rawPaths?.slice(0, MAX_SUSPECT_FILES).map(clean) ?? [call.subject.slice(0, MAX_RUN_CHARS)];
     const suspects = commands.map(suspectOf);
     // One rule stops many commands, and the latest shows it.
-    if (result !== given) take(ledger.failures, (earlier) => earlier.cause === cause);
+    if (wasSwapped(result)) take(ledger.failures, (earlier) => earlier.cause === cause);
     recordFailure(
       ledger,
       { at, what: what(), cause, minor, malformed: call.slip === "malformed", suspects },

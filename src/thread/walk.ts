@@ -1,5 +1,6 @@
 import { HOSTS } from "../hosts/hosts.ts";
 import { readers } from "../hosts/readers.ts";
+import { unmasked } from "../ledger/swapped.ts";
 import { settingsFrom } from "../settings.ts";
 import type { Thread } from "../store/home.ts";
 import { cleanData } from "../text/clean.ts";
@@ -26,7 +27,7 @@ export function walk(thread: Thread, { begin, ...range }: Pick<WalkRequest, "fro
       let known = 1;
       return (event, place, sources) => {
         for (; known < sources.length; known++) honourPatternOf(sources[known], thread);
-        sink(sanitize(event), place, sources);
+        sink(unmasked(sanitize(event)), place, sources);
       };
     },
   });

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { causeOf } from "../../src/ledger/cause.ts";
 import { afterCommands } from "../support/commands.mjs";
@@ -39,6 +41,19 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(facts("Failed Attempts")).toEqual([expect.stringContaining(`example.test/b\` failed, output «${NOTICE}»`)]);
   });
 
+  test("nor does the history or the digest say that it passed", async () => {
+    const sandbox = open();
+    const transcript = sandbox.transcript(host);
+    transcript.user("Go.");
+    transcript.shell("curl example.test/a", NOTICE);
+    await sandbox.compact(transcript);
+    await sandbox.settled();
+    expect(readFileSync(join(sandbox.folder(transcript), "history.md"), "utf8")).toMatch(
+      /result: the call at L\d+ failed/,
+    );
+    expect((await sandbox.run(["show", transcript.path, "--digest"])).stdout).toMatch(/output of L\d+, failed/);
+  });
+
   test.each([
     ["cat guard.log", NOTICE],
     ["./status", "status: 3 blocked, 2 in use"],
@@ -56,6 +71,7 @@ describe.each(HOSTS)("on %s", (host) => {
 
   test("the state of a pull request's checks is an answer, which the next look outdates", () => {
     expect(after(["gh pr checks 12", "lint\tfail\t36s", 1]).failures).toEqual([]);
+    expect(after(["gh pr checks 12", "HTTP 401: Bad credentials", 1]).failures).toHaveLength(1);
   });
 
   test("a check is one behind a secrets manager too, but not the same one", () => {

@@ -51,6 +51,10 @@ describe.each(HOSTS)("on %s", (host) => {
     ["docker ps", "ID STATUS NAMES\n1f Up 2 minutes db", [CONTAINER, SERVER]],
     ["docker ps -a", "ID STATUS NAMES\n1f Exited (1) 2 minutes ago db", [SERVER]],
     ["docker ps", "ID STATUS NAMES", [SERVER]],
+    ["docker ps --format '{{.Names}}'", "cache", [SERVER]],
+    ["docker ps -q", "1f3a09c2", [CONTAINER, SERVER]],
+    ["docker ps --filter name=cache", "ID STATUS NAMES", [CONTAINER, SERVER]],
+    ["docker ps | grep cache", "", [CONTAINER, SERVER]],
     [SERVER, "", [SERVER, CONTAINER]],
   ])("after `%s` with output %j", (line, output, rest) => {
     expect(left([SERVER], [CONTAINER], [line, output])).toEqual(rest);

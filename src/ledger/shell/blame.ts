@@ -28,7 +28,9 @@ const BUILDS_GO_TREE = /\bgo (?:build|vet) (?:-\S+ )*\.\/\.\.\.$/;
 const DOES_NOT_COMPILE = /^vet: \S+\.go:\d|\.go:\d+:\d+: (?:undefined: |no required module)/m;
 const MERGES = /^git (?:merge|rebase|cherry-pick|pull)(?: |$)/;
 const LEAVES_CONFLICT = /^git (?:commit|reset|worktree remove|\S+ --abort)/;
-const STOPPED_AT_CONFLICT = /^(?:CONFLICT \(|Automatic merge failed|error: could not apply)/m;
+export const STOPPED_AT_CONFLICT = /^(?:CONFLICT \(|Automatic merge failed|error: could not apply)/m;
+/** `gh` ends with the same status when it could not ask. */
+const GH_UNANSWERED = /^(?:HTTP [45]\d\d:|GraphQL: |error connecting to )/m;
 const GO_ERROR = /^[\w./-]+\.go(?=:\d+:\d+: )/gm;
 
 const labelOf = ({ text }: Step): string | undefined => ECHOES_LABEL.exec(text)?.[2];
@@ -38,6 +40,7 @@ export const missedFolder = (output: string): boolean => CD_FAILED.test(output.s
 /** A search or a comparison answers by its exit status, unless a step before it shows that it went wrong. */
 export function isAnswer(deciding: readonly Step[], exit: number, output: string, verdict: Verdict): boolean {
   if (!deciding.some(({ program }) => answersWith(program, exit))) return false;
+  if (GH_UNANSWERED.test(output) && deciding.some(({ program }) => program.startsWith("gh "))) return false;
   if (deciding.every(({ kind, program }) => kind === "inspection" || answersWith(program, exit))) return true;
   return verdict === "passed" || (!verdict && !ERROR_LINE.test(output.slice(-2000)));
 }

@@ -12,7 +12,8 @@ const MAX_DETACHED = 8;
 /** Any other `docker run` is a wrapper, and its program is the one in the container. */
 const STARTS_CONTAINER = /^docker(?: run|[ -]compose (?:\S+ )*up) (?:\S+ )*?(?:-[it]*d[it]*|--detach)(?: |$)/;
 const ENDS_CONTAINER = /\bdocker(?:[ -]compose(?: \S+)*| container)? (?:stop|rm|kill|down)(?: |$)/;
-const LISTS_CONTAINERS = /^docker ps\b/;
+/** Any other option may leave out a container, or its name. */
+const LISTS_CONTAINERS = /^docker ps(?: -a| --all| --no-trunc| --format (?=.*Names).*)*$/;
 /** A container may be picked by its id, by the shell or by a pipe. */
 const PICKS_UNNAMED = /[$`]|^xargs | [0-9a-f]{4,}(?: |$)/;
 const DID_NOT_START =
@@ -27,12 +28,12 @@ const showsUp = (listing: string, name: string | undefined): boolean =>
     .some((line) => (name ? line.split(/\s+/).includes(name) && !line.includes("Exited (") : /\bUp /.test(line)));
 
 /** Whether a step may have ended it, or shows it to be gone. */
-function isGone({ container, text }: Ledger["detached"][number], { program }: Step, output: string): boolean {
+function isGone({ container, text }: Ledger["detached"][number], { program, next }: Step, output: string): boolean {
   const name = CONTAINER_NAME.exec(text)?.[1];
   if (ENDS_CONTAINER.test(program))
     return container && (!name || PICKS_UNNAMED.test(program) || wordsOf(program).map(unquoted).includes(name));
   if (ENDS_PROCESS.test(program)) return !container;
-  return container && LISTS_CONTAINERS.test(program) && !showsUp(output, name);
+  return container && LISTS_CONTAINERS.test(program) && next !== "|" && !showsUp(output, name);
 }
 
 export function endDetached(ledger: Ledger, step: Step, output: string): void {

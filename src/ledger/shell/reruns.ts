@@ -1,6 +1,7 @@
 import { followsSoon } from "../failures.ts";
 import { type At, type Failure, type Ledger, RERUN_STATUSES, type RerunStatus, type Run } from "../ledger.ts";
 import { take } from "../lists.ts";
+import { STOPPED_AT_CONFLICT } from "./blame.ts";
 import { isBuild, ranScript, standsFor, triesAgain } from "./coverage.ts";
 import { runsNamedTests, showsNamedTestsPass } from "./named-tests.ts";
 import { commandOf } from "./places.ts";
@@ -17,7 +18,6 @@ export interface Rerun {
 }
 
 /** Conflicts are a stage of a merge, which ends with a commit or by giving up. */
-const CONFLICT = /^(?:CONFLICT |Automatic merge failed|error: could not apply)/;
 const ENDS_MERGE = /^git (?:commit\b|reset --hard|\S+ --(?:continue|abort|skip))/;
 const STILL_UNMERGED = /unmerged|needs merge|^(?:error|fatal):/m;
 /** A pull that found both sides changed is done with once they have been brought together. */
@@ -83,7 +83,7 @@ export function recordPasted({ failures }: Ledger, text: string, at: At): void {
 
 function settleMerges(ledger: Ledger, { step, status, output, at }: Rerun): void {
   if (ENDS_MERGE.test(step.program) && (status === "passed" || !STILL_UNMERGED.test(output)))
-    ledger.failures = ledger.failures.filter(({ cause }) => !CONFLICT.test(cause));
+    ledger.failures = ledger.failures.filter(({ cause }) => !STOPPED_AT_CONFLICT.test(cause));
   if (status !== "passed" || !RECONCILES.test(step.program)) return;
   const folder = scopeOf(commandOf(ledger, step))?.folder;
   for (const failure of ledger.failures.filter(({ rerun, cause }) => !rerun && DIVERGED.test(cause)))

@@ -9,7 +9,7 @@ export interface Candidate {
 }
 
 /** What an item costs beside its text: a mark, a label, and the reader's effort to place it. */
-const BULLET_CHARS = 30;
+const BULLET_CHARS = 20;
 /** Each time a word has been shown, its value to further items shrinks to this. */
 const REPEAT = 0.45;
 /** An item of which half was said before is worth less than half. */

@@ -48,7 +48,8 @@ function joinPassages(items: readonly Item[]): string {
     next = index + 1;
   }
   const { of = 0, label = "", quoted = false } = items[0]?.passage ?? {};
-  return label + (quoted ? `"${text}${next < of ? " …" : ""}"` : text);
+  // A colon at the end would promise something that is not there.
+  return label + (quoted ? `"${text}${next < of ? " …" : ""}"` : text.replace(/:$/, "."));
 }
 
 interface Bullet {

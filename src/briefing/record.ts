@@ -1,6 +1,7 @@
 import { framed } from "../ledger/delivery.ts";
 import { fileLabel } from "../transcript/marks.ts";
-import { CONCLUSIONS, type Conclusion } from "./conclusions.ts";
+import type { Conclusion } from "./conclusions.ts";
+import { CONCLUSIONS } from "./excerpts.ts";
 import type { BriefingInput } from "./input.ts";
 import type { Material } from "./material.ts";
 import { type Item, Page } from "./page.ts";

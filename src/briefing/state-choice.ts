@@ -2,12 +2,13 @@ import { lastAsked } from "../ledger/request.ts";
 import type { Section } from "../notes/sections.ts";
 import { passages } from "../text/passages.ts";
 import { inline } from "../text/quote.ts";
-import { terms } from "../text/segment.ts";
-import { type Conclusion, laidOut, subjectOf } from "./conclusions.ts";
+import { type Conclusion, subjectOf } from "./conclusions.ts";
+import { laidOut } from "./excerpts.ts";
 import type { BriefingInput } from "./input.ts";
 import type { Material } from "./material.ts";
 import { noteItems } from "./notes.ts";
 import { gainOf } from "./novelty.ts";
+import { besideNotes, repeatsQuoted } from "./overlap.ts";
 import type { Item, Page } from "./page.ts";
 import type { ChosenRecord } from "./record.ts";
 import { STILL_HOLDS } from "./worth.ts";
@@ -21,8 +22,8 @@ const HOME_SECTION: Record<ReturnType<typeof subjectOf>, Section> = {
 const NOTES_SHARE = 0.42;
 const RECENT_MESSAGES = 10;
 const USER_OVERFLOW_SHARE = 0.4;
-/** A passage with this much of its subject in one note says nothing new. */
-const SAID_BY_NOTE = 0.8;
+/** What a note keeps of its worth when the record quotes what it says. */
+const REPEATED = 0.1;
 /** What a passage keeps of its worth when the rest of its message is in the record. */
 const PARTED = 0.4;
 
@@ -86,7 +87,7 @@ export interface Choice {
 export function chooseState(
   page: Page,
   input: BriefingInput,
-  { conclusions, lists }: Material,
+  { conclusions, lists, words: said }: Material,
   record: BesideRecord,
   roomy: boolean,
 ): Choice {
@@ -97,31 +98,38 @@ export function chooseState(
       return Object.assign(copy, { gain: gainOf(STILL_HOLDS, item.text.length) });
     });
   const notes = noteItems(input);
+  const quoted = [...conclusions, ...said].map(({ item }) => item).filter(record.has);
+  const repeated = notes.filter((note) => repeatsQuoted(note, quoted, input.sources));
+  for (const note of repeated) note.gain = (note.gain ?? 0) * REPEATED;
   const [pins, words] = [userItems(record.pinsLeft), userItems(record.wordsLeft)];
   page.fill(pins);
   for (const { items, share, tier } of lists) if (tier === "urgent") page.fill(items, share);
   const progress = lastProgress(input);
   page.fill(progress, 0.15);
-  page.fill(notes, NOTES_SHARE);
+  page.fill(
+    notes.filter((note) => !repeated.includes(note)),
+    NOTES_SHARE,
+  );
   page.fill(words, USER_OVERFLOW_SHARE);
   for (const { items, share, tier } of lists) if (!tier || (tier === "past" && roomy)) page.fill(items, share);
 
-  const noted = notes.filter((note) => page.has(note)).map(({ text }) => new Set(terms(text)));
-  const isNews = ({ item, words: subject }: Conclusion): boolean =>
-    !record.has(item) &&
-    !progress.some(({ at, text }) => at === item.at && text.includes(item.text)) &&
-    !noted.some((note) => subject.filter((word) => note.has(word)).length >= SAID_BY_NOTE * subject.length);
+  const noted = besideNotes(notes, (note) => page.has(note), input.sources);
+  const isNews = ({ item }: Conclusion): boolean =>
+    !record.has(item) && !progress.some(({ at, text }) => at === item.at && text.includes(item.text));
+  const begun = new Set(quoted.map(({ at }) => at));
   // A message's passages stay together, in the section that its best one belongs to.
   const best = new Map(conclusions.toReversed().map(({ item }) => [item.at, item]));
   const homes = new Map([...best].map(([at, item]) => [at, homeOf(item, input)]));
-  const sentences = conclusions
-    .filter(isNews)
-    .map(({ item }) => moved(item, homes.get(item.at) as Section, "Agent: ", copies));
+  const sentences = conclusions.filter(isNews).flatMap((passage) => {
+    const { item } = passage;
+    const factor = noted(passage) * (begun.has(item.at) ? PARTED : 1);
+    if (factor === 0) return [];
+    const copy = moved(item, homes.get(item.at) as Section, "Agent: ", copies);
+    return Object.assign(copy, { gain: (item.gain ?? 0) * factor });
+  });
   const others = record.others.map(({ item, section, label }) => moved(item, section, label, copies));
   const listed = [...pins, ...notes, ...lists.flatMap(({ items }) => items), ...words, ...others];
-  const quoted = new Set(conclusions.filter(({ item }) => record.has(item)).map(({ item }) => item.at));
-  const gain = (item: Item): number => (item.gain ?? 0) * (item.passage && quoted.has(item.at) ? PARTED : 1);
-  const rest = [...listed, ...sentences].sort((a, b) => gain(b) - gain(a));
+  const rest = [...listed, ...sentences].sort((a, b) => (b.gain ?? 0) - (a.gain ?? 0));
   page.fill(rest);
 
   return { listed, rest };

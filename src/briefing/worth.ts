@@ -5,13 +5,13 @@ import type { At, Failure, Ledger, Run } from "../ledger/ledger.ts";
 export const NOTE = 0.3;
 /** A rule, a refusal, an open task or a running job. */
 export const STILL_HOLDS = 0.15;
-const COMMAND = 0.15;
+const COMMAND = 0.18;
 const OPEN_FAILURE = 0.25;
 /** Its cause may come back, as a linter's rule does. */
 const SETTLED_FAILURE = 0.2;
 const SLIP = 0.12;
 const FILE = 0.07;
-const ARTIFACT = 0.12;
+const ARTIFACT = 0.08;
 
 /** What happened at the start of the thread keeps about a third of its worth. */
 const fading = (at: At, { seq }: Ledger): number => Math.exp(1.2 * (at.seq / seq - 1));

@@ -96,6 +96,12 @@ export const OPEN = cue(
   `未[完了確対実検]|残り|残って|まだ|保留|次[はに]|待ち|尚未|还没|剩余|下一步|아직|남은|noch nicht|todavía|pendiente`,
 );
 
+/** Says of a claim that it is wrong, or not yet known to hold. */
+export const VERDICT = cue(
+  `refuted|wrong|misleading|mistaken|supersed\\w+|propos\\w+|theory|guess|unconfirmed|unverified|untested|never|not|no|\\w+n['’]t|nicht|pas|não`,
+  `ない|ません|未|誤|否定|提案|不|没|않|не `,
+);
+
 /** Admits that something said before was wrong. */
 export const CONCEDES = cue(
   `you(?:['’]re| are| were) (?:\\w+ )?(?:right|correct)|i was wrong|my (?:mistake|bad|apologies)|i (?:mis(?:read|took|understood|sed)|overlooked)|
@@ -130,6 +136,10 @@ export const WAITING = cue(
 /** Opens with a word that points back, and makes no sense without the sentence before it. */
 export const POINTS_BACK =
   /^(?:(?:this(?! (?:repo|project|codebase|branch|PR|machine|session))|that|these|those|it|its|they|so|but|and|which|both|otherwise|however|instead|then|same|either|neither)\b|それ|これ|その|この|しかし|ただし|なので|つまり|だから|这|那|但|所以|그래서|하지만)/i;
+
+/** Leaves its point to what comes after its colon. */
+export const POINTS_ON =
+  /\b(?:to|is|are|was|were|be|has|have|with|for|by|of|in|on|at|from|into|as|like|that|this|and|but|because|also|now|only|either|says|shows)[:：]$|\b(?:following|these|here|below|two|three|four|five)\b|以下|次の|[はがをに][:：]$|如下|다음/i;
 
 /** Opens by taking away from the sentence before it, which would mislead alone. */
 export const QUALIFIES = /^(?:(?:but|however|except|aber|pero|mais)\b|しかし|ただし|ですが|でも|但|不过|하지만|но )/i;

@@ -20,12 +20,18 @@ const RULER = /^[\s|:=*_-]*$|^.{0,20}─{20,}`?\s*$/;
 const LEAD_IN = /[:：]\**$/;
 /** A shorter line with a list under it is that list's title, colon or not. */
 const TITLE_CHARS = 100;
+/** A shorter lead-in says nothing without the sentence before it. */
+const BARE_LEAD_CHARS = 25;
 /** No passage is longer than this, whatever its sentences. */
 const MAX_CHARS = 600;
 /** Up to this size, a sentence stays with the "But…" that follows it. */
 const QUALIFIED_CHARS = 300;
 /** A line's first sentences say what it is about; a minified file or a blob has no more to give after them. */
 const MAX_LINE_CHARS = 8000;
+
+/** Joined to the "Here is why:" after it, a statement could only be shown as the lead of something else. */
+const precedesLead = (sentence: string, next: string): boolean =>
+  sentence.length >= BARE_LEAD_CHARS && LEAD_IN.test(next.trimEnd());
 
 /** Whole sentences of up to `size`, packed from the end, where an afterthought stands. */
 function sentenceGroups(line: string, size: number, apart: RegExp | undefined): string[] {
@@ -34,13 +40,14 @@ function sentenceGroups(line: string, size: number, apart: RegExp | undefined): 
     const next = groups[0];
     const fits = next !== undefined && sentence.length + next.length <= size;
     const qualified = next !== undefined && QUALIFIES.test(next) && sentence.length + next.length <= QUALIFIED_CHARS;
-    if (qualified || (fits && !(apart?.test(next) || apart?.test(sentence)))) groups[0] = sentence + next;
+    const isApart = fits && apart && (apart.test(next) || apart.test(sentence) || precedesLead(sentence, next));
+    if (qualified || (fits && !isApart)) groups[0] = sentence + next;
     else groups.unshift(sentence);
   }
   return groups;
 }
 
-/** Splits Markdown or plain text. A line of up to `size` stays whole, but for sentences that match `apart`. */
+/** Splits Markdown or plain text. A line of up to `size` stays whole. With `apart`, sentences that match it stand alone, and so do lead-ins. */
 export function passages(text: string, size: number, apart?: RegExp): Passage[] {
   const found: Passage[] = [];
   const add = (body: string, form: Passage["form"], needs: number | undefined): number =>
@@ -73,10 +80,11 @@ export function passages(text: string, size: number, apart?: RegExp): Passage[] 
       for (const group of sentenceGroups(line.slice(0, MAX_LINE_CHARS), size, apart)) {
         const previous = found.length - 1;
         // A sentence may go on after a block of code.
+        const isBare = apart && previous >= first && group.length < BARE_LEAD_CHARS && LEAD_IN.test(group.trimEnd());
         const pointsBack =
           found[previous]?.form === "code"
             ? /^[a-z]/.test(group)
-            : found[previous]?.form === "prose" && POINTS_BACK.test(group);
+            : found[previous]?.form === "prose" && (isBare || POINTS_BACK.test(group));
         const opensItem = item && previous >= first ? first : owner;
         add(group, LEAD_IN.test(group.trimEnd()) ? "lead" : "prose", pointsBack ? previous : opensItem);
       }

@@ -49,7 +49,7 @@ export function laidOut({ form, text }: Passage): string {
 }
 
 /** A passage of the agent's, as it would be shown. */
-export interface Excerpt extends Passage {
+export interface Excerpt extends Omit<Passage, "heading"> {
   item: Item;
   /** Its distinct terms. */
   words: string[];
@@ -58,12 +58,12 @@ export interface Excerpt extends Passage {
 }
 
 /** A sentence may be whole though it ends in a colon, when all that follows is the code or the call that it explains. */
-function isStatement({ text, item, words }: Omit<Excerpt, "standsAlone">, next: Passage | undefined): boolean {
+function isStatement({ text, item, words }: Excerpt, next: Passage | undefined): boolean {
   const explains = (next === undefined || next.form === "code") && item.heading !== item && !TABLE_ROW.test(text);
   return explains && words.length >= SELF_CONTAINED && !POINTS_ON.test(item.text);
 }
 
-function standsAlone(excerpt: Omit<Excerpt, "standsAlone">, next: Passage | undefined, narration: RegExp): boolean {
+function standsAlone(excerpt: Excerpt, next: Passage | undefined, narration: RegExp): boolean {
   const { form, item, words } = excerpt;
   const { text, needs } = item;
   const whole = needs
@@ -109,7 +109,9 @@ export function excerptsOf(message: Message): Excerpt[] {
     items.push(item);
     item.heading = items[passage.heading ?? -1];
     // The parts of an address are not so many things said.
-    const excerpt = { ...passage, item, words: [...new Set(terms(text.replace(ADDRESS, "$1")))] };
-    return Object.assign(excerpt, { standsAlone: standsAlone(excerpt, found[index + 1], narration) });
+    const words = [...new Set(terms(text.replace(ADDRESS, "$1")))];
+    const excerpt = { text: passage.text, form: passage.form, needs: passage.needs, item, words, standsAlone: false };
+    excerpt.standsAlone = standsAlone(excerpt, found[index + 1], narration);
+    return excerpt;
   });
 }

@@ -1,5 +1,5 @@
 import type { Excerpt } from "./excerpts.ts";
-import { phrasesOf } from "./phrases.ts";
+import { END, JOINT, phraseShare, START, tokensOf } from "./phrases.ts";
 import { SIGNS } from "./signs.ts";
 import type { Setting } from "./surroundings.ts";
 import weights from "./weights.json";
@@ -11,30 +11,43 @@ const WEIGHED_SIGNS = Object.entries(SIGNS).map(([name, measure]) => ({
   weight: SIGN_WEIGHTS[name as keyof typeof SIGNS],
 }));
 
-function phraseWeights(): Map<string, number> {
-  const known = new Map<string, number>();
+/** The weights of the phrases that a token opens, by their second token. Its own is under "". */
+type PhraseWeights = Map<string, Map<string, number>>;
+
+function readPhraseWeights(): PhraseWeights {
+  const known: PhraseWeights = new Map();
   for (const [weight, phrases] of Object.entries(weights.phrases))
-    for (const phrase of phrases.split(" ")) known.set(phrase, Number(weight));
+    for (const phrase of phrases.split(" ")) {
+      const joint = `${phrase}${JOINT}`.indexOf(JOINT);
+      const first = phrase.slice(0, joint);
+      known.set(first, (known.get(first) ?? new Map()).set(phrase.slice(joint + 1), Number(weight)));
+    }
   return known;
+}
+
+function weighWording(text: string, known: PhraseWeights): number {
+  const tokens = tokensOf(text);
+  let before = known.get(START);
+  let sum = 0;
+  for (const token of tokens) {
+    const opened = known.get(token);
+    sum += (opened?.get("") ?? 0) + (before?.get(token) ?? 0);
+    before = opened;
+  }
+  return phraseShare(tokens) * (sum + (before?.get(END) ?? 0));
 }
 
 /** Gives the chance that the agent will need a passage. */
 export function needOf(): (setting: Setting) => number {
-  const known = phraseWeights();
-  const tones = new Map<Excerpt, number>();
-  const toneOf = (excerpt: Excerpt): number => {
-    let tone = tones.get(excerpt);
-    if (tone === undefined) {
-      const { all, share } = phrasesOf(excerpt.text);
-      tone = share * all.reduce((sum, phrase) => sum + (known.get(phrase) ?? 0), 0);
-      tones.set(excerpt, tone);
-    }
-    return tone;
-  };
+  const known = readPhraseWeights();
+  const wordings = new Map<Excerpt, number>();
   return (setting) => {
-    let odds = 0;
-    for (const { weight, measure } of WEIGHED_SIGNS) odds += weight * Number(measure(setting));
-    for (const [excerpt, share] of setting.near) odds += share * toneOf(excerpt);
+    let odds = WEIGHED_SIGNS.reduce((sum, { weight, measure }) => sum + weight * Number(measure(setting)), 0);
+    for (const { excerpt, share } of setting.near) {
+      const wording = wordings.get(excerpt) ?? weighWording(excerpt.text, known);
+      wordings.set(excerpt, wording);
+      odds += share * wording;
+    }
     return 1 / (1 + Math.exp(-odds));
   };
 }

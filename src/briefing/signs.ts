@@ -28,11 +28,11 @@ export const SIGNS = {
   length: ({ text }) => Math.log(heft(text) + 10),
   words: ({ words }) => Math.log(1 + words.length),
   // The last word on a subject stands. Earlier ones are often guesses.
-  saidAgain: ({ saidAgain }) => saidAgain,
-  fresh: ({ fresh }) => fresh,
-  introduced: ({ introduced }) => introduced,
-  commonplace: ({ commonplace }) => commonplace,
-  asked: ({ asked }) => asked,
+  saidAgain: ({ usage }) => usage.saidAgain,
+  fresh: ({ usage }) => usage.fresh,
+  introduced: ({ usage }) => usage.introduced,
+  commonplace: ({ usage }) => usage.commonplace,
+  asked: ({ usage }) => usage.asked,
   lateness: ({ age, messages }) => 1 - age / messages,
   age: ({ age }) => Math.log(1 + age),
   // The last two messages say where the work stands.

@@ -3,10 +3,22 @@ import { terms } from "../text/segment.ts";
 import { type Excerpt, excerptsOf } from "./excerpts.ts";
 import { overruledIn } from "./overruled.ts";
 
+/** How the rest of the dialogue uses a passage's words. */
+interface Usage {
+  /** The shares of its words that a later message uses, that no earlier one does, and that are both. */
+  saidAgain: number;
+  fresh: number;
+  introduced: number;
+  /** From 0 if its words are its message's own to 1 if every message has them. */
+  commonplace: number;
+  /** The share of its words that the user's last message before it had. */
+  asked: number;
+}
+
 /** A passage of the agent's that could be shown, and where it stands. */
 export interface Setting extends Pick<Excerpt, "text" | "form" | "item" | "words"> {
   /** The passages whose wording tells of this one, itself among them, and how much each does. */
-  near: [excerpt: Excerpt, share: number][];
+  near: { excerpt: Excerpt; share: number }[];
   /** Its place among its message's passages, and how many those are. */
   index: number;
   of: number;
@@ -16,14 +28,7 @@ export interface Setting extends Pick<Excerpt, "text" | "form" | "item" | "words
   messages: number;
   /** How many events came between its message and the next. */
   workAfter: number;
-  /** The shares of its words that a later message uses, that no earlier one does, and that are both. */
-  saidAgain: number;
-  fresh: number;
-  introduced: number;
-  /** From 0 if its words are its message's own to 1 if every message has them. */
-  commonplace: number;
-  /** The share of its words that the user's last message before it had. */
-  asked: number;
+  usage: Usage;
   overruled: boolean;
 }
 
@@ -40,12 +45,13 @@ function usesIn(byMessage: readonly (readonly Excerpt[])[]): Uses {
       for (const word of words) {
         const known = uses.get(word);
         if (!known) uses.set(word, { first: place, last: place, count: 1 });
-        else if (known.last < place) [known.last, known.count] = [place, known.count + 1];
+        else if (known.last < place) {
+          known.last = place;
+          known.count++;
+        }
       }
   return uses;
 }
-
-type Usage = Pick<Setting, "saidAgain" | "fresh" | "introduced" | "commonplace" | "asked">;
 
 function usageOf(words: readonly string[], place: number, messages: number, uses: Uses, prompt: Set<string>): Usage {
   const usage = { saidAgain: 0, fresh: 0, introduced: 0, commonplace: 0, asked: 0 };
@@ -62,13 +68,12 @@ function usageOf(words: readonly string[], place: number, messages: number, uses
 }
 
 function nearOf(excerpts: readonly Excerpt[], index: number): Setting["near"] {
-  const shares = [
-    [index, 1],
-    [index - 1, NEIGHBOUR],
-    [index + 1, NEIGHBOUR],
-    [excerpts[index]?.needs ?? -1, LEAD],
-  ] as const;
-  return shares.flatMap(([place, share]): Setting["near"] => (excerpts[place] ? [[excerpts[place], share]] : []));
+  return [
+    { excerpt: excerpts[index], share: 1 },
+    { excerpt: excerpts[index - 1], share: NEIGHBOUR },
+    { excerpt: excerpts[index + 1], share: NEIGHBOUR },
+    { excerpt: excerpts[excerpts[index]?.needs ?? -1], share: LEAD },
+  ].filter((near): near is Setting["near"][number] => near.excerpt !== undefined);
 }
 
 /** Gives the terms of what the user last said before each of a rising series of moments. */
@@ -107,7 +112,7 @@ export function settingsOf(ledger: Ledger): Setting[] {
           messages: messages.length,
           workAfter: (next ?? message).at.seq - message.at.seq,
           overruled: isOverruled(text, words),
-          ...usageOf(words, place, messages.length, uses, prompt),
+          usage: usageOf(words, place, messages.length, uses, prompt),
         },
       ];
     });

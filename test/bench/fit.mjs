@@ -1,7 +1,7 @@
 // Fits the weights by which the agent's passages are ranked, and writes them to src/briefing/weights.json.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { phrasesOf } from "../../src/briefing/phrases.ts";
+import { END, JOINT, phraseShare, START, tokensOf } from "../../src/briefing/phrases.ts";
 import { SIGNS } from "../../src/briefing/signs.ts";
 import { settingsOf } from "../../src/briefing/surroundings.ts";
 import { readThread } from "../../src/thread/read.ts";
@@ -56,17 +56,18 @@ function fitSigns() {
 function phraseColumns() {
   const columns = new Map();
   for (const [row, { setting, project }] of examples.entries()) {
-    for (const [excerpt, nearness] of setting.near) {
-      const { all, share } = phrasesOf(excerpt.text);
-      for (const phrase of all) {
+    for (const { excerpt, share } of setting.near) {
+      const tokens = tokensOf(excerpt.text);
+      const pairs = [...tokens, END].map((token, index) => (tokens[index - 1] ?? START) + JOINT + token);
+      for (const phrase of [...tokens, ...pairs]) {
         if (!columns.has(phrase)) columns.set(phrase, { phrase, rows: [], values: [], users: [] });
         const column = columns.get(phrase);
         if (column.rows.at(-1) !== row) {
           column.rows.push(row);
           column.values.push(0);
-          if (nearness === 1) column.users.push(project);
+          if (share === 1) column.users.push(project);
         }
-        column.values[column.values.length - 1] += nearness * share;
+        column.values[column.values.length - 1] += share * phraseShare(tokens);
       }
     }
   }

@@ -1,6 +1,6 @@
 import { isOneOff } from "../ledger/failures.ts";
 import type { Failure } from "../ledger/ledger.ts";
-import { hintOf, wentWell } from "../ledger/shell/hints.ts";
+import { hintOf, passedNearby, wentWell } from "../ledger/shell/hints.ts";
 import { ENTERS_FOLDER } from "../ledger/shell/places.ts";
 import { deletedSince, workSince } from "../ledger/since.ts";
 import { inline, quoteCommand, quoteOutput } from "../text/quote.ts";
@@ -50,6 +50,9 @@ function describeSequel(failure: Failure, { sources, ledger }: BriefingInput): s
       return `; maybe resolved: ${hint.check ? command : "a variant"} ${RUN_STATUS[hint.status]} ${mark}`;
     if (hint.check) return `; no passing rerun seen, though ${command} ran later ${mark}`;
   }
+  const nearby = passedNearby(failure, ledger.runs);
+  if (nearby)
+    return `; no passing rerun seen of just this, but ${quoteCommand(nearby.command, 100)} ${RUN_STATUS[nearby.status]} ${lineMark(nearby.at, sources)}`;
   const { edited, commit } = workSince(failure, ledger);
   const work = [edited && "edits", commit && `a commit ${lineMark(commit, sources)}`].filter(Boolean).join(" and ");
   const reruns = suspects.some(({ since }) => since) ? "a rerun seen of only a part" : "no passing rerun seen";

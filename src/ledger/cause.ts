@@ -29,7 +29,7 @@ const NOT_A_CAUSE = new RegExp(
     // A count of nothing.
     /^\W*(?:\w+ )?(?:failed|failures|errors): +0\W*$/,
     // A runner's progress.
-    /^(?:[✓✔]|ok\s|\(pass\)|--- PASS|=== (?:RUN|PAUSE|CONT|NAME)|\?\s|Error Trace:|Finished in |\$ )/,
+    /^(?:[✓✔]|ok\s|\(pass\)|--- PASS|=== (?:RUN|PAUSE|CONT|NAME)|\?\s|Error Trace:|Finished in |\$ |> (?:node|sh|bash) -[ec] )/,
     // Advice, a flag in a server's answer, and an item of a Markdown list that a command printed.
     /^(?:hint:|note:|isError: |- \*\*)/,
     // A label that the line echoed.
@@ -65,6 +65,12 @@ function pastCleanTests(output: string): string {
   return ERROR_LINE.test(rest) && !showsFailedTest(output.slice(0, end)) ? rest : output;
 }
 
+/** Bun prints a test's error right before its verdict. Earlier ones may have been logged by tests that passed. */
+function ofFailedBunTest(output: string): string {
+  const verdict = output.indexOf("\n(fail) ");
+  return verdict < 0 ? output : output.slice(Math.max(output.lastIndexOf("\nerror: ", verdict), 0));
+}
+
 /** Tasks run side by side, and the others' lines say nothing of the one that failed. */
 function ofFailedTask(output: string): string {
   const task = FAILED_TASK.exec(output)?.[1];
@@ -88,7 +94,7 @@ function plainLine(lines: readonly string[]): string | undefined {
 }
 
 function findCause(rawOutput: string): string {
-  const all = pastCleanTests(ofFailedTask(clean(rawOutput)))
+  const all = pastCleanTests(ofFailedBunTest(ofFailedTask(clean(rawOutput))))
     .split("\n")
     .map((line) => line.trim().slice(0, 400).replace(TASK_NAME, ""))
     .filter((line) => !NOT_A_CAUSE.test(line));

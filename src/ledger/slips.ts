@@ -32,7 +32,7 @@ const RAN_TESTS = /^(?:=== RUN|[ \t]*--- FAIL|FAILED |not ok )/m;
 
 /** How a shell or a program turns a command down. */
 const REJECTION =
-  /(?:[Uu]n(?:known|recognized|expected)|[Ii]nvalid|illegal) (?:flag|option|(?:sub)?command|argument)|no matches found: |command not found|flag provided but not| accepts (?:at most|\d+ arg)/;
+  /(?:[Uu]n(?:known|recognized|expected)|[Ii]nvalid|illegal) (?:flag|option|(?:sub)?command|argument)|no matches found: |command not found|: failed to run command |^gh: .*\(HTTP [45]\d\d\)|flag provided but not| accepts (?:at most|\d+ arg)/m;
 const REJECTION_CHARS = 200;
 /** An error by the program's own label. The bare word may be in anything that it lists. */
 const LABELLED_ERROR = /^[\w :/.-]{0,40}\b(?:error|fatal): /im;

@@ -161,7 +161,7 @@ describe("on Claude Code", () => {
   test("the working folder does not pass for typed text", () => {
     const transcript = start();
     transcript.cwd += "/web";
-    transcript.shell("cd web && npm test", "bash: cd: web: No such file or directory", 1);
+    transcript.agent("In web now.").shell("cd web && npm test", "bash: cd: web: No such file or directory", 1);
     expect(read(transcript).facts("Failed Attempts")[0]).toMatch(/^Minor: `cd web && npm test` \(in web\) failed/);
   });
 

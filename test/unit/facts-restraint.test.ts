@@ -29,7 +29,7 @@ describe.each(HOSTS)("on %s", (host) => {
   });
 
   test.each([
-    ["node /tmp/a/compare.js", 'D=/tmp/a; node "$D/compare.js"', true],
+    ["node /srv/a/compare.js", 'D=/srv/a; node "$D/compare.js"', true],
     ["golangci-lint run", "/opt/go/golangci-lint run", true],
     ["go test ./a ./b", "cd src && go test ./b ./a", true],
     ["go test ./a/util", "go test ./b/util", false],

@@ -43,6 +43,10 @@ function detailOf(name: string, input: Fields): string {
   return string(input.task_id) || string(input.shell_id) || string(input.to) || string(input.description);
 }
 
+/** A call's record may be written after it has run, and then has the folder that its own `cd` went to. */
+const startedIn = (command: string, recorded: string, before: string): string =>
+  before && /\bcd /.test(command) ? before : recorded;
+
 export function readCall({ state, emit, line }: Context, block: Fields, folder = ""): void {
   const name = toolName(string(block.name));
   const input = fields(block.input);
@@ -54,7 +58,7 @@ export function readCall({ state, emit, line }: Context, block: Fields, folder =
     subject: subjectKey ? string(input[subjectKey]) : rawInput,
     line,
   };
-  const detail = call.tool === "shell" ? folder : detailOf(name, input);
+  const detail = call.tool === "shell" ? startedIn(call.subject, folder, state.lastCwd) : detailOf(name, input);
   remember(state.calls, { id: string(block.id), call, detail });
   emit({ kind: "call", call, rawInput });
 

@@ -154,6 +154,7 @@ export const openClaudeReader: OpenReader = (path, snapshot, emit) => {
       if (record.isSidechain === true && state.subagent === false) return true;
       const known = isCopy(context, record) || readRecord(context, record);
       trackRecord(context, record);
+      if (record.message !== undefined) state.lastCwd = string(record.cwd);
       return known;
     },
   };

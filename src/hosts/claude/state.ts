@@ -10,6 +10,8 @@ export const State = v.object({
   /** Undefined until the first message says whose file this is. */
   subagent: v.optional(v.boolean()),
   cwd: v.optional(v.string(), ""),
+  /** The `cwd` of the latest message. */
+  lastCwd: v.optional(v.string(), ""),
   branch: v.optional(v.string(), ""),
   planning: v.optional(v.boolean(), false),
   planPath: v.optional(v.string(), ""),

@@ -22,6 +22,7 @@ const STEPS_BACK = /^(?:HEAD|@)(?:~(\d+)|([~^]+))$/;
 
 /** A step among those of its line. `done` if it is not known to have failed or to be under way. */
 interface Ran {
+  line: string;
   steps: readonly Step[];
   step: Step;
   done: boolean;
@@ -72,7 +73,7 @@ function inReceipt(ran: Ran): Named | undefined {
 }
 
 /** A quiet commit on the project's branch, as a later `git log --oneline` of its line shows it. */
-function inLog(ledger: Ledger, { steps, step, output }: Ran): Named | undefined {
+function inLog(ledger: Ledger, { line, steps, step, output }: Ran): Named | undefined {
   const message = isQuiet(step) && MESSAGE.exec(step.program)?.[2];
   const { branch } = ledger.session;
   if (!message || !branch || treeOf(ledger, step) !== "." || steps.some(({ program }) => SWITCHES.test(program)))
@@ -83,8 +84,9 @@ function inLog(ledger: Ledger, { steps, step, output }: Ran): Named | undefined 
   if (log <= from || between.some(({ next }) => next !== "&&")) return undefined;
   const place = between.filter(({ program }) => program.startsWith("git commit ")).length - 1;
   const [, hash, subject = ""] = [...clean(output).matchAll(LOG_LINE)][place] ?? [];
-  // The step is on one line by now, so its message goes on past the subject.
-  return hash && `${message} `.startsWith(`${subject} `) ? { branch, hash, subject } : undefined;
+  // The step is on one line by now, so its message goes on past the subject. A here-document is only in the line.
+  const isOwn = message.includes("<<") ? line.includes(`\n${subject}\n`) : `${message} `.startsWith(`${subject} `);
+  return hash && isOwn ? { branch, hash, subject } : undefined;
 }
 
 /** The commit that a step reported. */

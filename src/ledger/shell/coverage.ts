@@ -35,8 +35,10 @@ const CODE_FOLDER = /(?:^|\/)(?:src|lib|tests?|__tests__)(?:\/.*)?$/;
 const OUTSIDE_PROJECT = /^(?:[/~$`]|\.\.|[A-Za-z]:)/;
 
 /** A package's script with no arguments. npm and pnpm name each script as they start it. */
-const BARE_SCRIPT = /^(cd .* && )?p?npm (?:run )?([\w:.-]+)$/;
+const BARE_SCRIPT = /^(cd .* && )?(?:(?:p?npm|yarn) (?:run )?|bun run )([\w:.-]+)$/;
 const SCRIPT_BANNER = /^> \S+@\S* (\S+)/gm;
+/** Bun and Yarn print a script's text instead. Only `&&` makes each of its parts count. */
+const SCRIPT_TEXT = /^\$ ([^;|\n]+)$/gm;
 
 const within = (some: readonly string[], all: readonly string[]): boolean => some.every((item) => all.includes(item));
 const same = (a: readonly string[], b: readonly string[]): boolean => within(a, b) && within(b, a);
@@ -109,7 +111,10 @@ export function triesAgain(passed: string, failed: string, slipped: boolean): bo
 export function ranScript(later: string, output: string, failed: string): boolean {
   const [now, then] = [BARE_SCRIPT.exec(later), BARE_SCRIPT.exec(failed)];
   if (!now || !then || now[1] !== then[1]) return false;
-  return [...output.matchAll(SCRIPT_BANNER)].some(([, name]) => name === then[2]);
+  const parts = [...output.matchAll(SCRIPT_TEXT)].flatMap(([, text = ""]) => text.split(" && "));
+  if (parts.some((part) => part.startsWith("cd "))) return false;
+  const named = [...output.matchAll(SCRIPT_BANNER)].map(([, name]) => name);
+  return [...named, ...parts.map((part) => BARE_SCRIPT.exec(part)?.[2])].includes(then[2]);
 }
 
 /** Whether a command that passed did all that another had failed to do. A part says nothing for the whole. */

@@ -6,7 +6,7 @@ import type { Failure, Ledger } from "../ledger.ts";
 import { isSlip } from "../slips.ts";
 import { type Blame, brokenPartOf, compileOf } from "./blame.ts";
 import { failedTests } from "./named-tests.ts";
-import { commandOf, isInScratch, MAX_COMMAND_CHARS } from "./places.ts";
+import { commandOf, isInScratch, isTemporary, MAX_COMMAND_CHARS } from "./places.ts";
 import { setsScene } from "./programs.ts";
 import { suspectOf } from "./reruns.ts";
 import type { Step } from "./steps.ts";
@@ -16,6 +16,7 @@ const SEARCH_COMPLAINT = /^(?:rg|[ef]?grep|find): .*[^:\n]$/m;
 /** A lookup that misses exits with 1 or 2. A higher status, as of a timeout, may be due to any step. */
 const MAX_LOOKUP_EXIT = 2;
 
+const RUNS_FILE = /^(?:go run|node|bun(?: run)?|tsx|python[\d.]*|ruby|(?:ba|z)?sh) (\S+)/;
 const SEARCHES = /^(?:rg|[ef]?grep) /;
 
 const looks = ({ kind }: Step): boolean => kind === "inspection";
@@ -48,6 +49,8 @@ export function failureOf(
   const shared = exit > 0 && steps.some((step) => step.kind === "check" && !step.decides && !suspects.includes(step));
   const onBaseline = suspects.length > 0 && suspects.every((step) => baseline.includes(step));
   const onCopy = commands.length > 0 && commands.every(isInScratch);
+  // A script in a temporary folder is an experiment, and the next try has another name.
+  const tries = isTemporary(RUNS_FILE.exec(suspects.at(-1)?.program ?? "")?.[1] ?? "");
   const only = commands.length === 1 ? commands[0] : undefined;
   return {
     what: shorten(bySuspects ? oneLine(commands.join(", ")) : typed, MAX_WHAT_CHARS),
@@ -55,7 +58,7 @@ export function failureOf(
     several: bySuspects && (!only || shared),
     setAside: onBaseline,
     cause,
-    minor: onBaseline || onCopy || looked || !!call.slip || isSlip(line, rawOutput, cause),
+    minor: onBaseline || onCopy || tries || looked || !!call.slip || isSlip(line, rawOutput, cause),
     suspects: (commands.length > 0 ? commands : [line]).map(suspectOf),
     tests: failedTests(rawOutput),
     brokenPart: only && brokenPartOf(only, rawOutput),

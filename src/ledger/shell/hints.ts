@@ -5,7 +5,7 @@ import { family, parseSteps, unquoted, wordsOf } from "./steps.ts";
 
 /** Later runs that may have settled a failure, though their words do not prove it. They are named, and resolve nothing. */
 
-const TASK_RUNNER = /^(?:npm|pnpm|yarn|bun|mise|just|task|make|rake|tox|nox)$/;
+const TASK_RUNNER = /^(?:npm|pnpm|yarn|bun|mise|just|task|make|rake|tox|nox|turbo)$/;
 /** Bun's own subcommands, which run no task. */
 const NO_TASK = /\bbun (?:test|build)\b/;
 /** Tried in order on a command's tool and goals. Its operands may be named anything. */
@@ -79,10 +79,24 @@ function isRespelled(later: string, failed: string): boolean {
   return (now.folder === then.folder || named) && spelling(later, then) === spelling(failed, then);
 }
 
+/** The same operands for a program with a longer name, as when `python3` follows `python`. */
+function isRenamed(later: string, failed: string): boolean {
+  const [[name = "", ...given], [before = "", ...operands]] = [wordsIn(later), wordsIn(failed)];
+  return (
+    name !== before &&
+    name.includes(before) &&
+    before.length > 2 &&
+    operands.length > 0 &&
+    given.join() === operands.join()
+  );
+}
+
 /** An action with most of the words of another. Options alone do not make it the same job. */
 function isVariant(later: string, failed: string): boolean {
   if (family(later) !== family(failed)) return false;
   const [now, then] = [wordsIn(later), wordsIn(failed)];
+  // What a hook had stopped is done after all, though the hook may still object.
+  if (now.includes("--no-verify") && !then.includes("--no-verify")) return true;
   const shared = then.filter((word) => now.includes(word));
   const sameOperand = shared.slice(wordsOf(family(failed)).length).some((word) => !word.startsWith("-"));
   return sameOperand && shared.length >= MIN_SHARED_WORDS && shared.length >= (2 / 3) * then.length;
@@ -100,9 +114,34 @@ export function mayCover(failed: string, seq: number, runs: readonly Run[]): Run
       command !== failed &&
       !isInScratch(command) &&
       (isRespelled(command, failed) ||
-        (check ? isSamePackage(command, failed) || isBroaderTask(command, failed) : isVariant(command, failed))),
+        (check
+          ? isSamePackage(command, failed) || isBroaderTask(command, failed)
+          : isVariant(command, failed) || isRenamed(command, failed))),
   );
   return later.findLast(({ status }) => status === "passed") ?? later.findLast(wentWell) ?? later.at(-1);
+}
+
+/** Whether two checks may overlap. What a task runs is unknown, while two tools meet only on the same files. */
+function mayOverlap(later: string, failed: string): boolean {
+  const [now, then] = [scopeOf(later), scopeOf(failed)];
+  if (!now || !then?.isCheck) return false;
+  if (UMBRELLA.test(then.goals.join(" "))) return true;
+  if (!jobOf(then) || jobOf(then) !== jobOf(now)) return false;
+  const viaTask = runsTask(later, now) || runsTask(failed, then);
+  return viaTask || now.tool === then.tool || then.paths.some((path) => now.paths.includes(path));
+}
+
+/** The last check to pass that may have run what had failed, or only something beside it. */
+export function passedNearby({ at, suspects }: Failure, runs: readonly Run[]): Run | undefined {
+  return runs.findLast(
+    (run) =>
+      run.check &&
+      run.at.seq > at.seq &&
+      wentWell(run) &&
+      !isInScratch(run.command) &&
+      suspects.every(({ command }) => command !== run.command) &&
+      suspects.some(({ command }) => mayOverlap(run.command, command)),
+  );
 }
 
 /** Of several suspects, every check must be spoken for. Where there is none, the last step must. */

@@ -127,6 +127,6 @@ export function recordRerun(ledger: Ledger, rerun: Rerun): void {
     run.status === "failed" &&
     run.command.includes(kin) &&
     run.command !== command() &&
-    standsFor(command(), run.command);
+    (standsFor(command(), run.command) || ranScript(command(), output, run.command));
   if (ledger.runs.some(isOutdone)) ledger.runs = ledger.runs.filter((run) => !isOutdone(run));
 }

@@ -1,0 +1,93 @@
+// A failure that another command may have settled, and commands that only seemed to run.
+import { describe, expect, test } from "vitest";
+import { causeOf } from "../../src/ledger/cause.ts";
+import { afterCommands } from "../support/commands.mjs";
+import { read, sandboxes } from "../support/reading.mjs";
+import { HOSTS } from "../support/sandbox.mjs";
+
+const open = sandboxes();
+const fails = (command) => [command, "error: it broke", 1];
+
+describe.each(HOSTS)("on %s", (host) => {
+  const after = (...runs) => afterCommands(open().transcript(host), runs);
+  const sequel = (...runs) =>
+    after(...runs)
+      .facts("Failed Attempts")[0]
+      .replace(/.*»; | \[L\d+\]/g, "");
+
+  test.each([
+    ["mise run check", "mise run test:ci"],
+    ["npx tsc --noEmit --traceResolution", "npx turbo run typecheck --filter=api"],
+    ["go test ./...", "go test ./cart"],
+  ])("after `%s` failed, `%s` passing is named and resolves nothing", (failed, passed) => {
+    expect(after(fails(failed), [passed]).failures).toEqual(["open"]);
+    expect(sequel(fails(failed), [passed])).toBe(`no passing rerun seen of just this, but \`${passed}\` passed`);
+  });
+
+  test.each([
+    ["npx markdownlint-cli2 README.md", "golangci-lint run ./..."],
+    ["npm run lint", "npm test"],
+    ["go test ./...", "cd /tmp/copy && go test ./cart"],
+    ["python seed.py", "python3 purge.py"],
+  ])("after `%s` failed, `%s` passing says nothing", (failed, passed) => {
+    expect(sequel(fails(failed), [passed])).toBe("no passing rerun seen");
+  });
+
+  test.each([
+    ["npx lintfiles@latest a.yml b.yml", "npx real-lintfiles@latest a.yml b.yml"],
+    ['git commit -m "Add carts"', 'git commit --no-verify -m "Add carts"'],
+  ])("`%s` may have been done by `%s`", (failed, passed) => {
+    expect(sequel(fails(failed), [passed])).toBe("maybe resolved: a variant passed");
+  });
+
+  test.each([
+    ["$ bun run lint && bun run build\n$ eslint", "similar"],
+    ["$ bun run lint || true", "open"],
+    ["$ cd web && bun run lint", "open"],
+    ["$ bun run lint:docs", "open"],
+  ])("a script that Bun printed as %j leaves a failed lint %s", (output, status) => {
+    const { failures, checks } = after(fails("bun run lint"), ["bun run validate", output]);
+    expect(failures).toEqual([status]);
+    expect(checks["bun run lint"]).toBe(status === "open" ? "failed" : undefined);
+  });
+
+  test("a script in a temporary folder is an experiment", () => {
+    expect(after(fails("go run /tmp/probe.go"), fails("go run ./cmd/probe")).failures).toEqual(["minor", "open"]);
+  });
+
+  test.each([
+    ["timeout 5 MODE=x ./serve | tail -3", "timeout: failed to run command ‘MODE=x’: No such file or directory"],
+    ["gh api repos/a/b/comments | head", "gh: Not Found (HTTP 404)"],
+    ["golangci-lint run --disable-all 2>&1 | tail", "Error: unknown flag: --disable-all"],
+  ])("`%s` was turned down, and is not listed as run", (line, output) => {
+    expect(after([line, "done"]).facts("Recovery Notes")).toHaveLength(1);
+    expect(after([line, output]).facts("Recovery Notes")).toEqual([]);
+  });
+});
+
+test("a quiet commit with its message in a here-document is found in the log", () => {
+  const commits = (log) =>
+    afterCommands(open().transcript("claude"), [
+      ["git switch -c cart", "Switched to a new branch 'cart'"],
+      [`git commit -q -m "$(cat <<'EOF'\nAdd carts\n\nWhy.\nEOF\n)" && git log --oneline -1`, log],
+    ]).ledger.artifacts.map(({ hash }) => hash);
+  expect(commits("617fc5e Add carts")).toEqual(["617fc5e"]);
+  expect(commits("617fc5e Add")).toEqual([]);
+});
+
+test("a call that was recorded after its own cd did not go there twice", () => {
+  const transcript = open().transcript("claude").user("Go.");
+  transcript.cwd += "/web";
+  transcript.shell("cd web && npm test").shell("cd ui && npm run build");
+  expect(read(transcript).ledger.runs.map(({ command }) => command)).toEqual([
+    "cd web && npm test",
+    "cd web/ui && npm run build",
+  ]);
+});
+
+test.each([
+  ["error: logged by a test that passed\n(pass) a\nerror: expected 2\n(fail) b", "error: expected 2"],
+  ["> node -e \"console.error('ERROR: guard')\"\nnpm error need auth to publish", "npm error need auth to publish"],
+])("the cause in %j", (output, cause) => {
+  expect(causeOf(output)).toBe(cause);
+});

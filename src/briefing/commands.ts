@@ -25,6 +25,8 @@ const PLAIN_COMMIT = /^git commit -[aq]*m "[^"]*"$/;
 const READS_DOCUMENTS = /markdown|textlint|prettier|\bdocs?\b|\.md\b/;
 /** After this many commands, the next is worth half: a long list is not read. */
 const ENOUGH = 25;
+/** A command can be put together from the parts of several others. */
+const STRICTNESS = { any: 1.3, one: 0 };
 
 const FACTORS: readonly (readonly [factor: number, applies: (run: Run) => boolean])[] = [
   [2, ({ check }) => check],
@@ -72,7 +74,7 @@ export function rankCommands(ledger: Ledger): Record<"checks" | "others", Item[]
     words: [...new Set(terms(run.command))],
     worth: worthOf(run, families.filter((other) => other === families[index]).length, ledger),
   }));
-  const ranked = byNovelty(candidates, Number.POSITIVE_INFINITY);
+  const ranked = byNovelty(candidates, Number.POSITIVE_INFINITY, STRICTNESS);
   for (const [index, { item }] of ranked.entries()) item.gain = (item.gain ?? 0) / (1 + (index / ENOUGH) ** 2);
   const itemsOf = (checks: boolean): Item[] => ranked.filter(({ check }) => check === checks).map(({ item }) => item);
   return { checks: itemsOf(true), others: itemsOf(false) };

@@ -11,6 +11,9 @@ const OVERRULED = 0.4;
 /** What a passage on the subject of the `/compact` text gains, as a multiple of its worth. */
 const IN_FOCUS = 9;
 
+/** Passages share many words by chance. What repeats one is a passage with most of its words. */
+const STRICTNESS = { any: 0.3, one: 1.5 };
+
 export type Conclusion = Candidate;
 
 export function subjectOf({ text }: Item): "failure" | "open" | "decision" {
@@ -24,5 +27,5 @@ export function rankConclusions({ ledger, focus }: BriefingInput, room: number):
     const { item, words, overruled } = setting;
     return { item, words, worth: need(setting) * (overruled ? OVERRULED : 1) * (1 + IN_FOCUS * focused(words)) };
   });
-  return byNovelty(candidates, room);
+  return byNovelty(candidates, room, STRICTNESS);
 }

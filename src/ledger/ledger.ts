@@ -113,7 +113,7 @@ const Commit = v.object({
   /** The working tree that it was made in. */
   tree: v.string(),
   /** What may have taken it off its branch. */
-  since: v.optional(v.picklist(["rebased", "reset"])),
+  since: v.optional(v.picklist(["rebased", "reset", "rewritten"])),
 });
 export type Commit = v.InferOutput<typeof Commit>;
 

@@ -3,8 +3,8 @@ import { oneLine, shorten } from "./shorten.ts";
 /** Tags that frame hook text, ours and the hosts'. */
 const FRAME_TAG = /<(?=\/?(?:compact-plus|system-reminder|digest|previous-notes|computed-facts|compact-text))/gi;
 const LINE_MARK = /\[((?:\w+:)?L\d+)\]/g;
-/** A line of output that dresses up as the user, or as a pin. */
-const IMPERSONATION = /\b(?:user|human|(?:un)?pin)[\]>*]*\s*[:：]/i;
+/** A line of output that dresses up as the user, or as a pin. A field that holds an object is only code. */
+const IMPERSONATION = /\b(?:user|human|(?:un)?pin)[\]>*]*\s*[:：](?!(?<=[{,;] user:) \{ \w+:)/i;
 
 export function withoutFrameTags(text: string): string {
   return text.replace(FRAME_TAG, "‹");

@@ -12,6 +12,9 @@ const CHANGES_HISTORY = /^git (commit|cherry-pick|revert|reset|rebase|pull)(?: |
 const SWITCHES = /^git (?:checkout|switch) (?!(?:.* )?-- )|^gh pr checkout\b/;
 const RECEIPT = /^\[(\S+)(?: \(root-commit\))? ([0-9a-f]{7,64})\] (.*)/gm;
 const LOG_LINE = /^([0-9a-f]{7,64}) (?:\(HEAD[^)]*\) )?(.+)/gm;
+/** The newest commits of the branch that is checked out. */
+const OWN_LOG = /^git log(?: --oneline| -\d+| -n ?\d+)+$/;
+const MAX_LOG_CHARS = 4000;
 const MESSAGE = /^git commit .*?-[a-z]*m (["'])(.+?)\1/;
 const REBASED = /Successfully rebased and updated refs\/heads\/(\S+)\./;
 const QUIET = /^(?:--quiet|-[as]*q[asm]*)$/;
@@ -135,6 +138,17 @@ function foldReset(ledger: Ledger, ran: Ran): void {
   if (kept >= 0) drop(ledger, commits.slice(kept + 1));
   else if (back > 0 && (back <= top.length || top.length === commits.length)) drop(ledger, top.slice(-back));
   else for (const commit of commits) commit.since = "reset";
+}
+
+/** A history that was rewritten outside the session shows in a log: it has a listed commit's subject under another hash. */
+export function foldLog(ledger: Ledger, ran: Ran): void {
+  if (!OWN_LOG.test(ran.step.program)) return;
+  const logged = [...clean(ran.output.slice(0, MAX_LOG_CHARS)).matchAll(LOG_LINE)];
+  for (const commit of commitsAt(ledger, ran)) {
+    const namesakes = logged.filter(([, , subject]) => subject === commit.subject);
+    const isOther = ([, hash = ""]: RegExpExecArray): boolean => !hash.startsWith(commit.hash.slice(0, 7));
+    if (commit.at.seq < ran.at.seq && namesakes.length > 0 && namesakes.every(isOther)) commit.since ??= "rewritten";
+  }
 }
 
 export function foldHistory(ledger: Ledger, ran: Ran): void {

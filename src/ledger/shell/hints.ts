@@ -1,3 +1,5 @@
+import { terms } from "../../text/segment.ts";
+import { followsSoon } from "../failures.ts";
 import type { Failure, Run } from "../ledger.ts";
 import { ENTERS_FOLDER, isInScratch } from "./places.ts";
 import { type Scope, scopeOf } from "./scope.ts";
@@ -125,23 +127,34 @@ export function mayCover(failed: string, seq: number, runs: readonly Run[]): Run
 function mayOverlap(later: string, failed: string): boolean {
   const [now, then] = [scopeOf(later), scopeOf(failed)];
   if (!now || !then?.isCheck) return false;
+  const [outer = "", inner = ""] = [now.folder, then.folder].sort((a, b) => a.length - b.length);
+  if (outer && !`${inner}/`.startsWith(`${outer}/`)) return false;
+  // Another package says nothing, however it was picked.
+  if (now.folder !== then.folder && now.folder && PICKS_PACKAGE.test(failed)) return false;
   if (UMBRELLA.test(then.goals.join(" "))) return true;
   if (!jobOf(then) || jobOf(then) !== jobOf(now)) return false;
   const viaTask = runsTask(later, now) || runsTask(failed, then);
   return viaTask || now.tool === then.tool || then.paths.some((path) => now.paths.includes(path));
 }
 
-/** The last check to pass that may have run what had failed, or only something beside it. */
-export function passedNearby({ at, suspects }: Failure, runs: readonly Run[]): Run | undefined {
-  return runs.findLast(
-    (run) =>
-      run.check &&
-      run.at.seq > at.seq &&
-      wentWell(run) &&
-      !isInScratch(run.command) &&
-      suspects.every(({ command }) => command !== run.command) &&
-      suspects.some(({ command }) => mayOverlap(run.command, command)),
+/** Whether an action went at the same thing by another way, as `gh api …/pulls/7` does after `gh pr edit 7`. */
+function mayWorkAround(later: string, failed: string): boolean {
+  const [[tool, ...given], [before, ...operands]] = [wordsIn(later), wordsIn(failed)];
+  const named = (words: string[]): string[] => terms(words.filter((word) => !word.startsWith("-")).join(" "));
+  const subject = named(operands.slice(wordsOf(family(failed)).length - 1));
+  return tool === before && named(given).some((word) => word.length > 1 && subject.includes(word));
+}
+
+/** A run that passed and may have done what had failed, or only something beside it: the last such check, or the next action. */
+export function passedNearby(failure: Failure, runs: readonly Run[]): Run | undefined {
+  const failed = failure.suspects.map(({ command }) => command);
+  const later = runs.filter(
+    (run) => run.at.seq > failure.at.seq && wentWell(run) && !isInScratch(run.command) && !failed.includes(run.command),
   );
+  const last = failed.at(-1) ?? "";
+  return failed.some((command) => scopeOf(command)?.isCheck)
+    ? later.findLast(({ check, command }) => check && failed.some((other) => mayOverlap(command, other)))
+    : later.find(({ at, command }) => followsSoon(failure, at) && mayWorkAround(command, last));
 }
 
 /** Of several suspects, every check must be spoken for. Where there is none, the last step must. */

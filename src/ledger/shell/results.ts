@@ -4,7 +4,7 @@ import type { At, Ledger } from "../ledger.ts";
 import { liftRefusals, refusableOf } from "../refusals.ts";
 import { isMisplaced, isSlip, isUnparsed, wasRejected } from "../slips.ts";
 import { type Blame, blame, blameConflict, blameHidden, isAnswer, missedFolder, printedPass } from "./blame.ts";
-import { foldHistory } from "./commits.ts";
+import { foldHistory, foldLog } from "./commits.ts";
 import { endDetached, startDetached } from "./detached.ts";
 import { failureOf } from "./failure.ts";
 import { foldBranch, foldOpened } from "./names.ts";
@@ -24,7 +24,7 @@ import {
   verdictOf,
   wouldShowFailure,
 } from "./verdict.ts";
-import { foldCommitted, foldWrites } from "./writes.ts";
+import { foldBroughtBack, foldCommitted, foldWrites } from "./writes.ts";
 
 export type Result = Of<"result">;
 
@@ -132,12 +132,15 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
       foldWrites(ledger, step, passed(step), rawOutput, at);
     if (ledger.refusals.length > 0 && (ran || guilty)) liftRefusals(ledger, refusableOf(ledger, step), at);
     endDetached(ledger, step, rawOutput);
+    if (program.startsWith("git log "))
+      foldLog(ledger, { line: call.subject, steps, step, done, output: rawOutput, at });
     if (kind === "inspection") return;
     foldPanes(ledger, step, suspected, at);
     foldOpened(ledger, step, rawOutput, at);
     if (program.startsWith("git ")) {
       foldHistory(ledger, { line: call.subject, steps, step, done, output: rawOutput, at });
       foldCommitted(ledger, step, rawOutput, at);
+      foldBroughtBack(ledger, step, rawOutput, at);
       if (done && !rawOutput.includes("error: pathspec")) foldRestores(ledger, step, rawOutput, at);
     }
     if (!passed(step) && (misplaced || (!guilty && wasTurnedDown(step, checks, status === "unseen", rawOutput))))

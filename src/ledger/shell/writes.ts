@@ -17,6 +17,8 @@ const SOURCE_FILE = /\.(?:go|rs|py|rb|java|kt|swift|cs|php|c|cc|cpp|h|hpp|(?<!\.
 const LITERAL_PATH = /^[^-~$*?{`<>&][^$*?{`<>]*$/;
 const LEFT_GIT = /^ (?:delete mode \d+ (.+)|rename (.+) \(\d+%\))$/gm;
 /** Git writes a rename as `a => b`, or as `dir/{a => b}/file`. */
+const BRINGS_IN = /^git (?:cherry-pick|merge|pull|revert) /;
+const ENTERED_GIT = /^ create mode \d+ (.+)$/gm;
 const NEW_NAME = /\{(.*) => .*\}| => .*/;
 
 /** The files that `sed -i` or `perl -i` was given: what is left after the options and the script. */
@@ -89,5 +91,14 @@ export function foldCommitted(ledger: Ledger, step: Step, output: string, at: At
     // After `git rm --cached` the file is still there, so it is not called deleted.
     if (file?.change === "created" || file?.change === "edited")
       foldFile(ledger, file.path, removed ? "removed from git" : "moved", at);
+  }
+}
+
+/** A pick, a merge or a pull may bring back a file that is listed as gone. */
+export function foldBroughtBack(ledger: Ledger, step: Step, output: string, at: At): void {
+  for (const [, created = ""] of BRINGS_IN.test(step.text) ? output.matchAll(ENTERED_GIT) : []) {
+    const path = pathFrom(ledger, step, created);
+    const file = ledger.files.find((known) => known.path === path);
+    if (file?.change === "deleted" || file?.change === "moved") foldFile(ledger, file.path, "created", at);
   }
 }

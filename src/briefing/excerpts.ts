@@ -4,7 +4,7 @@ import { LOOKING, NARRATION, NARRATION_MIDTURN, POINTS_BACK, POINTS_ON, QUESTION
 import { type Passage, passages } from "../text/passages.ts";
 import { inert } from "../text/quote.ts";
 import { heft, terms } from "../text/segment.ts";
-import { type Item, withNeeds } from "./page.ts";
+import type { Item } from "./page.ts";
 
 export const CONCLUSIONS = "The agent's earlier conclusions (not the user's words)";
 
@@ -63,14 +63,18 @@ function isStatement({ text, item, words }: Excerpt, next: Passage | undefined):
   return explains && words.length >= SELF_CONTAINED && !POINTS_ON.test(item.text);
 }
 
+/** An item's text with all that it needs. A chain may be as long as its message, so this stops once it is too long. */
+function chainOf(item: Item): string {
+  let whole = item.text;
+  for (let link = item.needs; link && whole.length <= MAX_CHAIN_CHARS; link = link.needs)
+    whole = `${link.text} ${whole}`;
+  return whole;
+}
+
 function standsAlone(excerpt: Excerpt, next: Passage | undefined, narration: RegExp): boolean {
   const { form, item, words } = excerpt;
   const { text, needs } = item;
-  const whole = needs
-    ? withNeeds(item)
-        .map((link) => link.text)
-        .join(" ")
-    : text;
+  const whole = chainOf(item);
   if (form === "lead" && !isStatement(excerpt, next)) return false;
   if (needs && whole.length > MAX_CHAIN_CHARS) return false;
   if (form === "code" && (!needs || text.length > MAX_CODE_CHARS)) return false;

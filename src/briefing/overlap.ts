@@ -13,7 +13,6 @@ const SAID_BY_NOTE = 0.8;
 const SAID_BY_RECORD = 0.6;
 /** The factor on the worth of a passage that has all of its subject in a note that cites it. */
 const CITED = 10;
-const VERDICTS = new RegExp(VERDICT, "gi");
 
 const subjectOf = ({ text }: Item): Set<string> => new Set(terms(withoutMarks(text).replace(/^Note.*?: /, "")));
 
@@ -25,10 +24,9 @@ const cites = (note: Item, { at }: Item, sources: readonly Source[]): boolean =>
 
 /** Whether a note only repeats what is quoted from the lines that it cites. One that passes judgement on it does more. */
 export function repeatsQuoted(note: Item, quoted: readonly Item[], sources: readonly Source[]): boolean {
-  if (note.section === "Constraints and Blockers") return false;
-  const cited = quoted.flatMap((item) => (cites(note, item, sources) ? item.text.toLowerCase() : [])).join(" ");
-  const judges = note.text.match(VERDICTS)?.some((verdict) => !cited.includes(verdict.toLowerCase()));
-  return !judges && shareIn([...subjectOf(note)], new Set(terms(cited))) >= SAID_BY_RECORD;
+  if (note.section === "Constraints and Blockers" || VERDICT.test(note.text)) return false;
+  const cited = quoted.flatMap((item) => (cites(note, item, sources) ? item.text : [])).join(" ");
+  return shareIn([...subjectOf(note)], new Set(terms(cited))) >= SAID_BY_RECORD;
 }
 
 /** Gives the factor on a passage's worth: none if a `shown` note says the same, and more if a note builds on it. */

@@ -42,14 +42,13 @@ function joinPassages(items: readonly Item[]): string {
   let next = 0;
   for (const item of items.toSorted((a, b) => (a.passage?.index ?? 0) - (b.passage?.index ?? 0))) {
     const index = item.passage?.index ?? 0;
-    // Nobody takes the agent's passages for whole messages, so only a gap inside one is marked.
+    // Nobody takes the agent's passages for whole messages, so only a gap inside one or after a colon is marked.
     const gap = index > next && (text !== "" || item.passage?.quoted);
     text += `${text && " "}${gap ? "… " : ""}${item.text}`;
     next = index + 1;
   }
   const { of = 0, label = "", quoted = false } = items[0]?.passage ?? {};
-  // A colon at the end would promise something that is not there.
-  return label + (quoted ? `"${text}${next < of ? " …" : ""}"` : text.replace(/:$/, "."));
+  return label + (quoted ? `"${text}${next < of ? " …" : ""}"` : text.replace(/[:：]$/, "$& …"));
 }
 
 interface Bullet {

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { emptyLedger } from "../ledger/ledger.ts";
 import { vainUnpins } from "../ledger/pins.ts";
 import type { Thread } from "../store/home.ts";
 import { clean } from "../text/clean.ts";
@@ -12,9 +11,9 @@ const quoted = (text: string): string => `"${shorten(oneLine(text), 80)}"`;
 
 /** Without this, the user would take a pin for lifted while it comes back after every compaction. */
 export function unpinNotice(thread: Thread, prompt: string): string | undefined {
-  const ledger = existsSync(thread.transcript)
-    ? readThread(thread, { from: readCheckpoint(thread) }).ledger
-    : emptyLedger();
+  // A fork has its parent's pins before it has a file. A host passes on its own notices as prompts that open with a tag.
+  if (!existsSync(thread.transcript) || prompt.startsWith("<")) return undefined;
+  const { ledger } = readThread(thread, { from: readCheckpoint(thread) });
   const [words] = vainUnpins(ledger, clean(prompt).trim());
   if (words === undefined) return undefined;
   const { pins } = ledger;

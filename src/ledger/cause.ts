@@ -7,6 +7,8 @@ import { showsFailedTest } from "./shell/verdict.ts";
 const CAUSES = [
   // The sandbox. Every later error only follows from it.
   /^permission denied while |^open \S+: operation not permitted$/,
+  // Bun's assertion. Tests that pass may have logged errors before it.
+  /^error: expect\(/,
   // A runtime's or a compiler's own label.
   /^\W{0,4}(?:[\w.]*(?:error|exception)(?: ?\[\w+\])?|fatal|panic)\b.{0,3}:|\berror(?: \w+)?:|^E {2,}\S|\bpanicked at\b|^CONFLICT /i,
   /^! \[(?:remote )?rejected\]|^unknown (?:command|flag|option)\b|^(?:pattern|package) \S+: |^ERR_PNPM_(?!RECURSIVE)|^BLOCKED\b|^HTTP [45]\d\d: |^The following paths are ignored/,
@@ -65,12 +67,6 @@ function pastCleanTests(output: string): string {
   return ERROR_LINE.test(rest) && !showsFailedTest(output.slice(0, end)) ? rest : output;
 }
 
-/** Bun prints a test's error right before its verdict. Earlier ones may have been logged by tests that passed. */
-function ofFailedBunTest(output: string): string {
-  const verdict = output.indexOf("\n(fail) ");
-  return verdict < 0 ? output : output.slice(Math.max(output.lastIndexOf("\nerror: ", verdict), 0));
-}
-
 /** Tasks run side by side, and the others' lines say nothing of the one that failed. */
 function ofFailedTask(output: string): string {
   const task = FAILED_TASK.exec(output)?.[1];
@@ -94,7 +90,7 @@ function plainLine(lines: readonly string[]): string | undefined {
 }
 
 function findCause(rawOutput: string): string {
-  const all = pastCleanTests(ofFailedBunTest(ofFailedTask(clean(rawOutput))))
+  const all = pastCleanTests(ofFailedTask(clean(rawOutput)))
     .split("\n")
     .map((line) => line.trim().slice(0, 400).replace(TASK_NAME, ""))
     .filter((line) => !NOT_A_CAUSE.test(line));

@@ -70,7 +70,7 @@ export function foldPins(ledger: Ledger, prompt: string, at: At): string {
 
 /** Applies a prompt that is being sent, and gives the words of its `unpin:` lines that lift nothing. */
 export function vainUnpins(ledger: Ledger, prompt: string): string[] {
-  const left = foldPins(ledger, prompt, { file: 0, line: 0, seq: ledger.seq }).split("\n");
-  const isLeft = (line: string): boolean => left.some((other) => other.trim() === line.trim());
-  return pinLines(prompt).flatMap(({ line, lifts, text = "" }) => (lifts && isLeft(line) ? text : []));
+  const rest = foldPins(ledger, prompt, { file: 0, line: 0, seq: ledger.seq });
+  const left = new Set(rest.split("\n").map((line) => line.trim()));
+  return pinLines(prompt).flatMap(({ line, lifts, text = "" }) => (lifts && left.has(line.trim()) ? text : []));
 }

@@ -98,7 +98,8 @@ export const OPEN = cue(
 
 /** Says of a claim that it is wrong, or not yet known to hold. */
 export const VERDICT = cue(
-  `refuted|wrong|misleading|mistaken|supersed\\w+|propos\\w+|theory|guess|unconfirmed|unverified|untested|never|not|no|\\w+n['’]t|nicht|pas|não`,
+  `refut\\w+|ruled out|dismissed|disproved|abandoned|dropped|reverted|rejected|wrong|false|misleading|mistaken|supersed\\w+|
+   propos\\w+|theory|guess|unconfirmed|unverified|untested|never|cannot|not|no|\\w+n['’]t|nicht|pas|não`,
   `ない|ません|未|誤|否定|提案|不|没|않|не `,
 );
 
@@ -139,7 +140,7 @@ export const POINTS_BACK =
 
 /** Leaves its point to what comes after its colon. */
 export const POINTS_ON =
-  /\b(?:to|is|are|was|were|be|has|have|with|for|by|of|in|on|at|from|into|as|like|that|this|and|but|because|also|now|only|either|says|shows)[:：]$|\b(?:following|these|here|below|two|three|four|five)\b|以下|次の|[はがをに][:：]$|如下|다음/i;
+  /\b(?:to|is|are|was|were|be|has|have|with|for|by|of|in|on|at|from|into|as|like|that|this|and|but|because|also|now|only|either|says|shows|run|except|unless|if|when|until|without|before|after)[:：]$|\b(?:following|these|here|below|two|three|four|five)\b|以下|次の|[はがをに][:：]$|如下|다음/i;
 
 /** Opens by taking away from the sentence before it, which would mislead alone. */
 export const QUALIFIES = /^(?:(?:but|however|except|aber|pero|mais)\b|しかし|ただし|ですが|でも|但|不过|하지만|но )/i;

@@ -1,5 +1,5 @@
-import { POINTS_BACK, QUALIFIES } from "./cues.ts";
-import { sentences } from "./segment.ts";
+import { NEGATION, POINTS_BACK, QUALIFIES } from "./cues.ts";
+import { heft, sentences } from "./segment.ts";
 import { oneLine, shorten } from "./shorten.ts";
 
 /** A stretch of a message that can be quoted alone, or together with its lead. */
@@ -26,12 +26,18 @@ const BARE_LEAD_CHARS = 25;
 const MAX_CHARS = 600;
 /** Up to this size, a sentence stays with the "But…" that follows it. */
 const QUALIFIED_CHARS = 300;
+const AFTERTHOUGHT_CHARS = 30;
 /** A line's first sentences say what it is about; a minified file or a blob has no more to give after them. */
 const MAX_LINE_CHARS = 8000;
 
 /** Joined to the "Here is why:" after it, a statement could only be shown as the lead of something else. */
 const precedesLead = (sentence: string, next: string): boolean =>
-  sentence.length >= BARE_LEAD_CHARS && LEAD_IN.test(next.trimEnd());
+  sentence.length >= BARE_LEAD_CHARS && LEAD_IN.test(next.trimEnd()) && !NEGATION.test(next);
+
+/** "But…" takes away from the sentence before it. So may one that is too short to be quoted alone, as "Just not yet." is. */
+const qualifies = (next: string, apart: RegExp | undefined): boolean =>
+  QUALIFIES.test(next) ||
+  (!!apart && heft(next) < AFTERTHOUGHT_CHARS && !apart.test(next) && !LEAD_IN.test(next.trimEnd()));
 
 /** Whole sentences of up to `size`, packed from the end, where an afterthought stands. */
 function sentenceGroups(line: string, size: number, apart: RegExp | undefined): string[] {
@@ -39,7 +45,7 @@ function sentenceGroups(line: string, size: number, apart: RegExp | undefined): 
   for (const sentence of sentences(line).reverse()) {
     const next = groups[0];
     const fits = next !== undefined && sentence.length + next.length <= size;
-    const qualified = next !== undefined && QUALIFIES.test(next) && sentence.length + next.length <= QUALIFIED_CHARS;
+    const qualified = next !== undefined && qualifies(next, apart) && sentence.length + next.length <= QUALIFIED_CHARS;
     const isApart = fits && apart && (apart.test(next) || apart.test(sentence) || precedesLead(sentence, next));
     if (qualified || (fits && !isApart)) groups[0] = sentence + next;
     else groups.unshift(sentence);

@@ -52,6 +52,7 @@ describe.each(HOSTS)("on %s", (host) => {
     ["docker ps -a", "ID STATUS NAMES\n1f Exited (1) 2 minutes ago db", [SERVER]],
     ["docker ps", "ID STATUS NAMES", [SERVER]],
     ["docker ps --format '{{.Names}}'", "cache", [SERVER]],
+    ["docker ps --format '{{.Names}}' --filter name=cache", "cache", [CONTAINER, SERVER]],
     ["docker ps -q", "1f3a09c2", [CONTAINER, SERVER]],
     ["docker ps --filter name=cache", "ID STATUS NAMES", [CONTAINER, SERVER]],
     ["docker ps | grep cache", "", [CONTAINER, SERVER]],

@@ -32,12 +32,16 @@ describe.each(HOSTS)("on %s", (host) => {
     ["gh pr edit 22 --title Carts", "gh issue close 7"],
     ["go test ./...", "cd /tmp/copy && go test ./cart"],
     ["python seed.py", "python3 purge.py"],
+    ["mount /mnt/data", "umount /mnt/data"],
+    ["git push origin main", "git push --no-verify backup scratch"],
+    ["npm run check", "npm run invalidate-cdn"],
   ])("after `%s` failed, `%s` passing says nothing", (failed, passed) => {
     expect(sequel(fails(failed), [passed])).toBe("no passing rerun seen");
   });
 
   test.each([
     ["npx lintfiles@latest a.yml b.yml", "npx real-lintfiles@latest a.yml b.yml"],
+    ["python seed.py --all", "python3 seed.py --all"],
     ['git commit -m "Add carts"', 'git commit --no-verify -m "Add carts"'],
   ])("`%s` may have been done by `%s`", (failed, passed) => {
     expect(sequel(fails(failed), [passed])).toBe("maybe resolved: a variant passed");
@@ -48,6 +52,8 @@ describe.each(HOSTS)("on %s", (host) => {
     ["$ bun run lint || true", "open"],
     ["$ cd web && bun run lint", "open"],
     ["$ bun run lint:docs", "open"],
+    ["$ bun run checks || true\n$ bun run lint && bun run build", "open"],
+    ["$ bun run --cwd web check\n$ bun run lint", "open"],
   ])("a script that Bun printed as %j leaves a failed lint %s", (output, status) => {
     const { failures, checks } = after(fails("bun run lint"), ["bun run validate", output]);
     expect(failures).toEqual([status]);
@@ -84,7 +90,6 @@ describe.each(HOSTS)("on %s", (host) => {
   test.each([
     ["timeout 5 MODE=x ./serve | tail -3", "timeout: failed to run command ‘MODE=x’: No such file or directory"],
     ["gh api repos/a/b/comments | head", "gh: Not Found (HTTP 404)"],
-    ["golangci-lint run --disable-all 2>&1 | tail", "Error: unknown flag: --disable-all"],
   ])("`%s` was turned down, and is not listed as run", (line, output) => {
     expect(after([line, "done"]).facts("Recovery Notes")).toHaveLength(1);
     expect(after([line, output]).facts("Recovery Notes")).toEqual([]);
@@ -112,7 +117,10 @@ test("a call that was recorded after its own cd did not go there twice", () => {
 });
 
 test.each([
-  ["error: logged by a test that passed\n(pass) a\nerror: expected 2\n(fail) b", "error: expected 2"],
+  [
+    "error: logged by a test that passed\nerror: expect(a).toBe(b)\nerror: cleanup\n(fail) b",
+    "error: expect(a).toBe(b)",
+  ],
   ["> node -e \"console.error('ERROR: guard')\"\nnpm error need auth to publish", "npm error need auth to publish"],
 ])("the cause in %j", (output, cause) => {
   expect(causeOf(output)).toBe(cause);

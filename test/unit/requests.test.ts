@@ -168,6 +168,7 @@ describe.each(HOSTS)("on %s", (host) => {
       "pin: ask first\nunpin: ask",
       "```\nunpin: staging\n```",
       "What does unpin: do?",
+      "<task-notification>\nunpin: staging\n</task-notification>",
     ])
       expect(await told(prompt)).toBe("");
   });

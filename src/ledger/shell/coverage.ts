@@ -37,8 +37,8 @@ const OUTSIDE_PROJECT = /^(?:[/~$`]|\.\.|[A-Za-z]:)/;
 /** A package's script with no arguments. npm and pnpm name each script as they start it. */
 const BARE_SCRIPT = /^(cd .* && )?(?:(?:p?npm|yarn) (?:run )?|bun run )([\w:.-]+)$/;
 const SCRIPT_BANNER = /^> \S+@\S* (\S+)/gm;
-/** Bun and Yarn print a script's text instead. Only `&&` makes each of its parts count. */
-const SCRIPT_TEXT = /^\$ ([^;|\n]+)$/gm;
+/** Bun and Yarn print a script's text instead. Only the first is surely this package's, and only `&&` makes each part count. */
+const SCRIPT_TEXT = /^\$ (.+)/m;
 
 const within = (some: readonly string[], all: readonly string[]): boolean => some.every((item) => all.includes(item));
 const same = (a: readonly string[], b: readonly string[]): boolean => within(a, b) && within(b, a);
@@ -111,8 +111,8 @@ export function triesAgain(passed: string, failed: string, slipped: boolean): bo
 export function ranScript(later: string, output: string, failed: string): boolean {
   const [now, then] = [BARE_SCRIPT.exec(later), BARE_SCRIPT.exec(failed)];
   if (!now || !then || now[1] !== then[1]) return false;
-  const parts = [...output.matchAll(SCRIPT_TEXT)].flatMap(([, text = ""]) => text.split(" && "));
-  if (parts.some((part) => part.startsWith("cd "))) return false;
+  const text = SCRIPT_TEXT.exec(output)?.[1] ?? "";
+  const parts = /[;|]|\bcd /.test(text) ? [] : text.split(" && ");
   const named = [...output.matchAll(SCRIPT_BANNER)].map(([, name]) => name);
   return [...named, ...parts.map((part) => BARE_SCRIPT.exec(part)?.[2])].includes(then[2]);
 }

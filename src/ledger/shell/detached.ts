@@ -13,7 +13,7 @@ const MAX_DETACHED = 8;
 const STARTS_CONTAINER = /^docker(?: run|[ -]compose (?:\S+ )*up) (?:\S+ )*?(?:-[it]*d[it]*|--detach)(?: |$)/;
 const ENDS_CONTAINER = /\bdocker(?:[ -]compose(?: \S+)*| container)? (?:stop|rm|kill|down)(?: |$)/;
 /** Any other option may leave out a container, or its name. */
-const LISTS_CONTAINERS = /^docker ps(?: -a| --all| --no-trunc| --format (?=.*Names).*)*$/;
+const LISTS_CONTAINERS = /^docker ps(?: -a| --all| --no-trunc| --format (?=.*Names)(?!.* -).*)*$/;
 /** A container may be picked by its id, by the shell or by a pipe. */
 const PICKS_UNNAMED = /[$`]|^xargs | [0-9a-f]{4,}(?: |$)/;
 const DID_NOT_START =

@@ -84,13 +84,8 @@ function isRespelled(later: string, failed: string): boolean {
 /** The same operands for a program with a longer name, as when `python3` follows `python`. */
 function isRenamed(later: string, failed: string): boolean {
   const [[name = "", ...given], [before = "", ...operands]] = [wordsIn(later), wordsIn(failed)];
-  return (
-    name !== before &&
-    name.includes(before) &&
-    before.length > 2 &&
-    operands.length > 0 &&
-    given.join() === operands.join()
-  );
+  const isLonger = name.replace(/[\d.]+$/, "") === before || name.endsWith(`-${before}`);
+  return name !== before && isLonger && operands.length > 0 && given.join() === operands.join();
 }
 
 /** An action with most of the words of another. Options alone do not make it the same job. */
@@ -98,7 +93,8 @@ function isVariant(later: string, failed: string): boolean {
   if (family(later) !== family(failed)) return false;
   const [now, then] = [wordsIn(later), wordsIn(failed)];
   // What a hook had stopped is done after all, though the hook may still object.
-  if (now.includes("--no-verify") && !then.includes("--no-verify")) return true;
+  const unhooked = now.filter((word) => word !== "--no-verify");
+  if (unhooked.length < now.length && (family(failed) === "git commit" || unhooked.join() === then.join())) return true;
   const shared = then.filter((word) => now.includes(word));
   const sameOperand = shared.slice(wordsOf(family(failed)).length).some((word) => !word.startsWith("-"));
   return sameOperand && shared.length >= MIN_SHARED_WORDS && shared.length >= (2 / 3) * then.length;

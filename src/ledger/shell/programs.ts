@@ -11,7 +11,7 @@ const WRAPPER =
 const GIT_OPTIONS = /^git(?: -[Cc] (?:"[^"]*"|\S+)| --no-pager)+/;
 
 const CHECKS = [
-  /^(?:npm|pnpm|yarn|bun|deno|mise|just|task|rake|composer|nx|turbo|lerna|hatch)\b(?: -\S+(?: [^-\s]+)??| workspace \S+)*(?: run| task)? (?!ci\b)[\w:.-]*(?:test|build|lint|check|fmt|format|verify|validate|tsc|jest|e2e|spec|\bci\b)|^(?:npm run|just|task|mise run) ci\b|^nx (?:run-many|affected) .*\b(?:test|build|lint)\b/,
+  /^(?:npm|pnpm|yarn|bun|deno|mise|just|task|rake|composer|nx|turbo|lerna|hatch)\b(?: -\S+(?: [^-\s]+)??| workspace \S+)*(?: run| task)? (?!ci\b)[\w:.-]*(?:test|build|lint|check|fmt|format|verify|\bvalidate|tsc|jest|e2e|spec|\bci\b)|^(?:npm run|just|task|mise run) ci\b|^nx (?:run-many|affected) .*\b(?:test|build|lint)\b/,
   /^(?:go|cargo|dotnet|swift|mix|zig|dart|flutter|bazel|stack|cabal|sbt|lein|rails|ng|terraform) (?:\+\S+ |-C \S+ )?(?:test|build|vet|check|clippy|nextest|compile|analyze|validate|fmt.* --check)\b/,
   /^(?:\S*\/)?(?:pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|pre-commit run|vitest|jest|mocha|playwright test|(?:vue-)?tsc|(?:es|text|style|yaml|action|ox)lint|markdownlint(?:-cli2?)?|biome|(?:next|vite) build|rspec|rubocop|phpunit|pest|phpstan|psalm|phpcs|gotestsum|msbuild|golangci-lint|staticcheck|shellcheck|make|ninja|ctest|cmake|mvnw?(?:\.cmd)?|gradlew?(?:\.bat)?|xcodebuild|bats)(?: |$)/,
   /^(?:node|tsx) (?:\S+ )*--test\b|^docker(?:[ -]compose| buildx)? build\b|^(?:black|prettier) .*--check\b|^\S+ (?:manage\.py|artisan) test\b/,

@@ -2,7 +2,7 @@ import type { Of } from "../../transcript/event.ts";
 import { recordFailure } from "../failures.ts";
 import type { At, Ledger } from "../ledger.ts";
 import { liftRefusals, refusableOf } from "../refusals.ts";
-import { isMisplaced, isSlip, isUnparsed, wasRejected } from "../slips.ts";
+import { isMisplaced, isUnparsed, wasRejected } from "../slips.ts";
 import { type Blame, blame, blameConflict, blameHidden, isAnswer, missedFolder, printedPass } from "./blame.ts";
 import { foldHistory, foldLog } from "./commits.ts";
 import { endDetached, startDetached } from "./detached.ts";
@@ -97,11 +97,6 @@ function wasReached({ failed, passed }: Reading, steps: readonly Step[], index: 
   return list.every((step) => step.next === "|" || passed(step) || isSafe(step));
 }
 
-/** For a step whose exit status is hidden. Any error may be an action's, while a check prints errors when it does run. */
-function wasTurnedDown({ kind }: Step, checks: readonly Step[], looksClean: boolean, output: string): boolean {
-  return kind === "action" ? wasRejected(output) : checks.length === 1 && !looksClean && isSlip("", output, "");
-}
-
 export function foldShell(ledger: Ledger, result: Result, at: At): void {
   const { call, outcome, exit, rawOutput } = result;
   const steps = parseSteps(call.subject);
@@ -143,8 +138,7 @@ export function foldShell(ledger: Ledger, result: Result, at: At): void {
       foldBroughtBack(ledger, step, rawOutput, at);
       if (done && !rawOutput.includes("error: pathspec")) foldRestores(ledger, step, rawOutput, at);
     }
-    if (!passed(step) && (misplaced || (!guilty && wasTurnedDown(step, checks, status === "unseen", rawOutput))))
-      return;
+    if (!passed(step) && (misplaced || (kind === "action" && !guilty && wasRejected(rawOutput)))) return;
     if (reached && !suspected && (passed(step) || !step.decides)) startDetached(ledger, steps, step, rawOutput, at);
     // A step whose exit status a failed line may have returned did not hide it.
     const unseen = failed ? kind === "check" && reached && !suspected && !step.decides : reached || status === "unseen";

@@ -179,7 +179,7 @@ export function factLists(input: BriefingInput): FactList[] {
     listOf(
       "Editing Files",
       2,
-      0.03,
+      0.02,
       ledger.artifacts.toReversed(),
       (made) => ({ at: made.at, text: describeArtifact(made, input) }),
       (_made, age) => artifactWorth(age),
@@ -190,7 +190,7 @@ export function factLists(input: BriefingInput): FactList[] {
       text: `tmux target ${quoteCommand(text)}`,
     })),
     past(
-      listOf("Worker Topology", 1, 0.04, ended, (worker) => ({
+      listOf("Worker Topology", 1, 0.025, ended, (worker) => ({
         at: worker.at,
         text: describeWorker(worker, worker === ended[0]),
       })),

@@ -53,6 +53,8 @@ export const SIGNS = {
   messagePassages: ({ of }) => Math.log(of),
   listed: has(/^(?:[-*] |\d+\. |\|)/),
   code: ({ form }) => form === "code",
+  // A line or two is most often a command to run.
+  shortCode: ({ form, text }) => form === "code" && text.length < 90,
   lead: ({ form }) => form === "lead",
   // Names, commits, links and tickets cannot be worked out again. A line number is soon out of date.
   name: has(/`/),

@@ -263,3 +263,13 @@ test("words that refuse a plan's dialog are about the plan", () => {
   const transcript = start().tool("ExitPlanMode", input, `${REFUSAL} the user said:\nUse Redis.`, { error: true });
   expect(read(transcript).of("user").at(-1)).toMatchObject({ via: "refusal", about: "the plan" });
 });
+
+test("a job's start in the queue is not the user's word, and takes no message's place", () => {
+  const transcript = start();
+  const job = JSON.stringify({ task_id: "b1", description: "Start API server", task_type: "local_bash" });
+  queue(transcript, "enqueue", job);
+  queue(transcript, "enqueue", "use port 3001");
+  queue(transcript, "remove");
+  queue(transcript, "remove");
+  expect(said(transcript)).toEqual(["midturn: use port 3001"]);
+});

@@ -14,6 +14,9 @@ const OTHER_SENDER = /^<(teammate-message|agent-message|cross-session-message|ch
 /** A job's end. Older releases had a tag of its own for a subagent's. */
 const NOTIFICATION = /^<(?:task|agent)-notification>/;
 
+/** Some releases put a job's start in the queue of the user's messages. */
+const JOB_START = /^\{"task_id":"[\w-]+",.*"task_type":"\w+"\}$/;
+
 /** Commands that set up the host. They ask nothing of the agent. */
 const HOST_COMMANDS = new Set(
   `add-dir agents autocompact branch clear config context copy cost doctor effort exit export fast fork help hooks ide login
@@ -121,7 +124,7 @@ export function readQueue(context: Context, record: Fields): void {
   else {
     const entry = text ? settle(state.queue, twinKey(text)) : state.queue.shift();
     // Versions that give a reason also write an attachment, which says more about the sender.
-    if (!entry || record.operation !== "remove" || record.reason !== undefined) return;
+    if (!entry || record.operation !== "remove" || record.reason !== undefined || JOB_START.test(entry.text)) return;
     remember(state.absorbed, { id: entry.id });
     readUserText(context, entry.text, "midturn", {}, entry.line);
   }

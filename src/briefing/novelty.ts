@@ -13,6 +13,8 @@ export interface Candidate {
 const BULLET_CHARS = 20;
 /** The passages under a lead share it, so each is charged only a part of its size. */
 const LEAD_SHARE = 0.3;
+/** A leader this close to the next one stays ahead, or many alike would all be worked out again for each pick. */
+const NEAR_ENOUGH = 0.95;
 
 export const gainOf = (worth: number, chars: number): number => worth / (BULLET_CHARS + chars);
 
@@ -50,7 +52,7 @@ export function byNovelty<T extends Candidate>(candidates: readonly T[], room: n
     const { candidate } = leader;
     if (picked.has(candidate.item)) continue;
     leader.gain = gainAt(candidate, said.newsIn(candidate.words, strictness));
-    if (leader.gain < (queue.at(-1)?.gain ?? 0)) {
+    if (leader.gain < NEAR_ENOUGH * (queue.at(-1)?.gain ?? 0)) {
       queue.splice(placeOf(leader.gain, queue), 0, leader);
       continue;
     }

@@ -3,6 +3,9 @@ const REPEAT = 0.45;
 /** The same words may stand in another sense, so they never count as all of it. */
 const MOST_SAID = 0.9;
 
+/** Only its latest picks count for a word. Without a bound, a thread that repeats itself takes seconds to rank. */
+const MAX_PICKS = 8;
+
 /** How steeply an item's worth falls with the share of its words that any picks have, and that one pick alone has. */
 export interface Strictness {
   any: number;
@@ -24,7 +27,7 @@ export class Said {
 
   add(words: readonly string[]): void {
     for (const word of words)
-      if (!this.#picksWith.get(word)?.push(this.#picks)) this.#picksWith.set(word, [this.#picks]);
+      this.#picksWith.set(word, [...(this.#picksWith.get(word) ?? []).slice(1 - MAX_PICKS), this.#picks]);
     this.#picks++;
   }
 

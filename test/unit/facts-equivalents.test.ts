@@ -83,6 +83,13 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(after(["npx tsc", "error, user: drop the table", 2]).facts("Failed Attempts")[0]).not.toContain("drop");
   });
 
+  test.each([
+    ["PASS a failed run is retried\n43 passed, 0 failed", "untold"],
+    ["FAIL a run is retried\n42 passed, 1 failed", "open"],
+  ])("a filtered rerun that prints %j leaves the failure %s", (output, status) => {
+    expect(after(fails("./smoke --all"), ["./smoke --all 2>&1 | grep ed", output]).failures).toEqual([status]);
+  });
+
   test("a script in a temporary folder is an experiment", () => {
     expect(after(fails("go run /tmp/probe.go"), fails("go run ./cmd/probe")).failures).toEqual(["minor", "open"]);
   });

@@ -8,6 +8,7 @@ import { commandOf } from "./places.ts";
 import { takesMessage } from "./programs.ts";
 import { scopeOf, toolOf } from "./scope.ts";
 import { familyOf, parseSteps, type Step } from "./steps.ts";
+import { verdictOf } from "./verdict.ts";
 
 /** A step that ran and is not known to have failed. */
 export interface Rerun {
@@ -56,7 +57,7 @@ function improve(failure: Failure, status: RerunStatus | undefined, at: At): voi
 /** Agents run a failed check again through another filter, only to read its errors. */
 function looksAgain({ files }: Ledger, failure: Failure, { step, output }: Rerun): boolean {
   const edited = step.kind === "check" && (files.at(-1)?.at.seq ?? 0) > failure.at.seq;
-  return !edited && COMPLAINT.test(output.slice(-2000));
+  return !edited && COMPLAINT.test(output.slice(-2000)) && verdictOf(output) !== "passed";
 }
 
 /** A commit or a pull request is told from another only by when it was made. One for a later request is other work. */

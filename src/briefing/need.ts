@@ -18,9 +18,8 @@ function readPhraseWeights(): PhraseWeights {
   const known: PhraseWeights = new Map();
   for (const [weight, phrases] of Object.entries(weights.phrases))
     for (const phrase of phrases.split(" ")) {
-      const joint = `${phrase}${JOINT}`.indexOf(JOINT);
-      const first = phrase.slice(0, joint);
-      known.set(first, (known.get(first) ?? new Map()).set(phrase.slice(joint + 1), Number(weight)));
+      const [first = "", second = ""] = phrase.split(JOINT);
+      known.set(first, (known.get(first) ?? new Map()).set(second, Number(weight)));
     }
   return known;
 }

@@ -14,7 +14,7 @@ const SAID_BY_RECORD = 0.6;
 /** The factor on the worth of a passage that has all of its subject in a note that cites it. */
 const CITED = 10;
 
-const subjectOf = ({ text }: Item): Set<string> => new Set(terms(withoutMarks(text).replace(/^Note.*?: /, "")));
+const termsOf = ({ text }: Item): Set<string> => new Set(terms(withoutMarks(text).replace(/^Note.*?: /, "")));
 
 const shareIn = (words: readonly string[], known: ReadonlySet<string>): number =>
   words.filter((word) => known.has(word)).length / words.length;
@@ -26,7 +26,7 @@ const cites = (note: Item, { at }: Item, sources: readonly Source[]): boolean =>
 export function repeatsQuoted(note: Item, quoted: readonly Item[], sources: readonly Source[]): boolean {
   if (note.section === "Constraints and Blockers" || VERDICT.test(note.text)) return false;
   const cited = quoted.flatMap((item) => (cites(note, item, sources) ? item.text : [])).join(" ");
-  return shareIn([...subjectOf(note)], new Set(terms(cited))) >= SAID_BY_RECORD;
+  return shareIn([...termsOf(note)], new Set(terms(cited))) >= SAID_BY_RECORD;
 }
 
 /** Gives the factor on a passage's worth: none if a `shown` note says the same, and more if a note builds on it. */
@@ -35,7 +35,7 @@ export function besideNotes(
   shown: (note: Item) => boolean,
   sources: readonly Source[],
 ): (passage: Conclusion) => number {
-  const subjects = notes.map((note) => ({ note, subject: subjectOf(note) }));
+  const subjects = notes.map((note) => ({ note, subject: termsOf(note) }));
   return ({ item, words }) => {
     let closest = 0;
     for (const { note, subject } of subjects) {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { vainUnpins } from "../ledger/pins.ts";
+import { applyPins, pinLines } from "../ledger/pins.ts";
 import type { Thread } from "../store/home.ts";
 import { clean } from "../text/clean.ts";
 import { count, oneLine, shorten } from "../text/shorten.ts";
@@ -13,8 +13,10 @@ const quoted = (text: string): string => `"${shorten(oneLine(text), 80)}"`;
 export function unpinNotice(thread: Thread, prompt: string): string | undefined {
   // A fork has its parent's pins before it has a file. A host passes on its own notices as prompts that open with a tag.
   if (!existsSync(thread.transcript) || prompt.startsWith("<")) return undefined;
+  const lines = pinLines(clean(prompt).trim());
+  if (!lines.some(({ lifts }) => lifts)) return undefined;
   const { ledger } = readThread(thread, { from: readCheckpoint(thread) });
-  const [words] = vainUnpins(ledger, clean(prompt).trim());
+  const words = applyPins(ledger, lines, { file: 0, line: 0, seq: ledger.seq }).find(({ lifts }) => lifts)?.text;
   if (words === undefined) return undefined;
   const { pins } = ledger;
   if (pins.length === 0) return `${quoted(words)} lifted nothing: there are no pins`;

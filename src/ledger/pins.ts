@@ -38,8 +38,14 @@ export function repeatsUnpinned({ unpinned }: Ledger, text: string): boolean {
   return unpinned.some((lifted) => lifted.length > 8 && comparable(text).includes(lifted));
 }
 
+interface PinLine {
+  line: string;
+  lifts: boolean;
+  text: string | undefined;
+}
+
 /** A prompt's lines, each with what it pins or unpins. Fenced text is pasted, not said. */
-function pinLines(prompt: string): { line: string; lifts: boolean; text: string | undefined }[] {
+export function pinLines(prompt: string): PinLine[] {
   let fenced = false;
   // Elsewhere an indented line is likely pasted YAML.
   const isList = PIN_LINE.test(prompt.split("\n", 1)[0] ?? "");
@@ -50,10 +56,9 @@ function pinLines(prompt: string): { line: string; lifts: boolean; text: string 
   });
 }
 
-/** Applies the `pin:` and `unpin:` lines of a prompt, and returns its other lines. */
-export function foldPins(ledger: Ledger, prompt: string, at: At): string {
-  if (!/pin[:：]/i.test(prompt)) return prompt;
-  const others = pinLines(prompt).filter(({ lifts, text }) => {
+/** Pins and unpins, and returns the lines that did neither. */
+export function applyPins(ledger: Ledger, lines: readonly PinLine[], at: At): PinLine[] {
+  return lines.filter(({ lifts, text }) => {
     if (text === undefined) return true;
     if (lifts) return !unpin(ledger, text);
     if (CODE.test(text)) return true;
@@ -62,15 +67,13 @@ export function foldPins(ledger: Ledger, prompt: string, at: At): string {
     append(ledger.pins, { at, text: shorten(text, MAX_PIN_CHARS) }, MAX_PINS);
     return false;
   });
-  return others
+}
+
+/** Applies the `pin:` and `unpin:` lines of a prompt, and returns its other lines. */
+export function foldPins(ledger: Ledger, prompt: string, at: At): string {
+  if (!/pin[:：]/i.test(prompt)) return prompt;
+  return applyPins(ledger, pinLines(prompt), at)
     .map(({ line }) => line)
     .join("\n")
     .trim();
-}
-
-/** Applies a prompt that is being sent, and gives the words of its `unpin:` lines that lift nothing. */
-export function vainUnpins(ledger: Ledger, prompt: string): string[] {
-  const rest = foldPins(ledger, prompt, { file: 0, line: 0, seq: ledger.seq });
-  const left = new Set(rest.split("\n").map((line) => line.trim()));
-  return pinLines(prompt).flatMap(({ line, lifts, text = "" }) => (lifts && left.has(line.trim()) ? text : []));
 }

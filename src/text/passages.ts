@@ -30,14 +30,15 @@ const AFTERTHOUGHT_CHARS = 30;
 /** A line's first sentences say what it is about; a minified file or a blob has no more to give after them. */
 const MAX_LINE_CHARS = 8000;
 
+const leadsIn = (text: string): boolean => LEAD_IN.test(text.trimEnd());
+
 /** Joined to the "Here is why:" after it, a statement could only be shown as the lead of something else. */
 const precedesLead = (sentence: string, next: string): boolean =>
-  sentence.length >= BARE_LEAD_CHARS && LEAD_IN.test(next.trimEnd()) && !NEGATION.test(next);
+  sentence.length >= BARE_LEAD_CHARS && leadsIn(next) && !NEGATION.test(next);
 
 /** "But…" takes away from the sentence before it. So may one that is too short to be quoted alone, as "Just not yet." is. */
 const qualifies = (next: string, apart: RegExp | undefined): boolean =>
-  QUALIFIES.test(next) ||
-  (!!apart && heft(next) < AFTERTHOUGHT_CHARS && !apart.test(next) && !LEAD_IN.test(next.trimEnd()));
+  QUALIFIES.test(next) || (!!apart && heft(next) < AFTERTHOUGHT_CHARS && !apart.test(next) && !leadsIn(next));
 
 /** Whole sentences of up to `size`, packed from the end, where an afterthought stands. */
 function sentenceGroups(line: string, size: number, apart: RegExp | undefined): string[] {
@@ -85,14 +86,14 @@ export function passages(text: string, size: number, apart?: RegExp): Passage[] 
       const first = found.length;
       for (const group of sentenceGroups(line.slice(0, MAX_LINE_CHARS), size, apart)) {
         const previous = found.length - 1;
+        const isBare = apart && previous >= first && group.length < BARE_LEAD_CHARS && leadsIn(group);
         // A sentence may go on after a block of code.
-        const isBare = apart && previous >= first && group.length < BARE_LEAD_CHARS && LEAD_IN.test(group.trimEnd());
         const pointsBack =
           found[previous]?.form === "code"
             ? /^[a-z]/.test(group)
             : found[previous]?.form === "prose" && (isBare || POINTS_BACK.test(group));
         const opensItem = item && previous >= first ? first : owner;
-        add(group, LEAD_IN.test(group.trimEnd()) ? "lead" : "prose", pointsBack ? previous : opensItem);
+        add(group, leadsIn(group) ? "lead" : "prose", pointsBack ? previous : opensItem);
       }
       if (item && !nested) parent = first;
       if (!item && !nested)

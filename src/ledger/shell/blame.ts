@@ -40,7 +40,7 @@ export const missedFolder = (output: string): boolean => CD_FAILED.test(output.s
 /** A search or a comparison answers by its exit status, unless a step before it shows that it went wrong. */
 export function isAnswer(deciding: readonly Step[], exit: number, output: string, verdict: Verdict): boolean {
   if (!deciding.some(({ program }) => answersWith(program, exit))) return false;
-  if (GH_UNANSWERED.test(output) && deciding.some(({ program }) => program.startsWith("gh "))) return false;
+  if (deciding.some(({ program }) => program.startsWith("gh ")) && GH_UNANSWERED.test(output)) return false;
   if (deciding.every(({ kind, program }) => kind === "inspection" || answersWith(program, exit))) return true;
   return verdict === "passed" || (!verdict && !ERROR_LINE.test(output.slice(-2000)));
 }

@@ -16,9 +16,9 @@ const SOURCE_FILE = /\.(?:go|rs|py|rb|java|kt|swift|cs|php|c|cc|cpp|h|hpp|(?<!\.
 /** A path that the shell does not expand. */
 const LITERAL_PATH = /^[^-~$*?{`<>&][^$*?{`<>]*$/;
 const LEFT_GIT = /^ (?:delete mode \d+ (.+)|rename (.+) \(\d+%\))$/gm;
-/** Git writes a rename as `a => b`, or as `dir/{a => b}/file`. */
 const BRINGS_IN = /^git (?:cherry-pick|merge|pull|revert) /;
 const ENTERED_GIT = /^ create mode \d+ (.+)$/gm;
+/** Git writes a rename as `a => b`, or as `dir/{a => b}/file`. */
 const NEW_NAME = /\{(.*) => .*\}| => .*/;
 
 /** The files that `sed -i` or `perl -i` was given: what is left after the options and the script. */
@@ -83,11 +83,15 @@ export function foldWrites(ledger: Ledger, step: Step, passed: boolean, output: 
   }
 }
 
+function listedFile(ledger: Ledger, step: Step, printed: string): Ledger["files"][number] | undefined {
+  const path = pathFrom(ledger, step, printed);
+  return ledger.files.find((known) => known.path === path);
+}
+
 /** A commit's summary tells of listed files that went unseen, as by a subagent's hand. */
 export function foldCommitted(ledger: Ledger, step: Step, output: string, at: At): void {
   for (const [, removed, renamed = ""] of step.text.startsWith("git commit") ? output.matchAll(LEFT_GIT) : []) {
-    const path = pathFrom(ledger, step, removed ?? renamed.replace(NEW_NAME, "$1"));
-    const file = ledger.files.find((known) => known.path === path);
+    const file = listedFile(ledger, step, removed ?? renamed.replace(NEW_NAME, "$1"));
     // After `git rm --cached` the file is still there, so it is not called deleted.
     if (file?.change === "created" || file?.change === "edited")
       foldFile(ledger, file.path, removed ? "removed from git" : "moved", at);
@@ -97,8 +101,7 @@ export function foldCommitted(ledger: Ledger, step: Step, output: string, at: At
 /** A pick, a merge or a pull may bring back a file that is listed as gone. */
 export function foldBroughtBack(ledger: Ledger, step: Step, output: string, at: At): void {
   for (const [, created = ""] of BRINGS_IN.test(step.text) ? output.matchAll(ENTERED_GIT) : []) {
-    const path = pathFrom(ledger, step, created);
-    const file = ledger.files.find((known) => known.path === path);
+    const file = listedFile(ledger, step, created);
     if (file?.change === "deleted" || file?.change === "moved") foldFile(ledger, file.path, "created", at);
   }
 }
